@@ -1,0 +1,1 @@
+"""Calibrated, explained heart disease risk."""
