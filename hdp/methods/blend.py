@@ -1,0 +1,125 @@
+"""Methods made of other methods: a weighted mean of their calibrated risks."""
+
+from collections.abc import Callable, Mapping
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from hdp.methods.base import Classifier
+from hdp.methods.calibration import Platt, to_log_odds
+from hdp.methods.exhibit import Exhibit
+from hdp.methods.registry import METHODS
+from hdp.methods.search import Inner, Params, Tuned
+
+Fitter = Callable[[str, Params], Classifier]
+
+
+def pool(weights: Mapping[str, float], log_odds: Mapping[str, np.ndarray]) -> np.ndarray:
+    """Members' calibrated log odds to the blend's."""
+    risks = [expit(log_odds[name]) for name in weights]
+    return to_log_odds(np.average(risks, axis=0, weights=list(weights.values())))
+
+
+def member_weights(params: Params) -> dict[str, float]:
+    return {name: member["weight"] for name, member in params["members"].items()}
+
+
+def describe(weights: Mapping[str, float], tuned: Mapping[str, Tuned]) -> Params:
+    """A blend's JSON. It holds its members' own, so that it can be refitted by itself."""
+    members = {
+        name: {
+            "weight": round(float(weight), 4),
+            "params": tuned[name].params,
+            "calibration": list(tuned[name].calibration),
+        }
+        for name, weight in weights.items()
+    }
+    return {"members": members}
+
+
+class Blend(Classifier):
+    title: ClassVar[str] = "Members"
+    note: ClassVar[str] = "The risk is the weighted mean of these, calibrated once more."
+    max_rows = 10**9  # each member subsamples for itself
+
+    @classmethod
+    def search(cls, inner: Inner) -> Params:
+        return describe(cls.weigh(inner), inner.members)
+
+    @classmethod
+    def weigh(cls, inner: Inner) -> dict[str, float]:
+        return dict.fromkeys(inner.members, 1 / len(inner.members))
+
+    def assemble(self, fitted: Fitter) -> Self:
+        """Take members that were fitted elsewhere, all on the same rows."""
+        members = self.settings["members"]
+        self.members_ = {name: fitted(name, member["params"]) for name, member in members.items()}
+        self.classes_ = np.array([0, 1])
+        self.imputer_ = next(iter(self.members_.values())).imputer_
+        return self
+
+    def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
+        def fit(name: str, params: Params) -> Classifier:
+            return METHODS[name].kind(self.task, params, self.seed).fit(codes, outcomes, groups)
+
+        self.assemble(fit)
+
+    def member_log_odds(self, filled: np.ndarray) -> dict[str, np.ndarray]:
+        return {
+            name: Platt(*member["calibration"])(self.members_[name].log_odds(filled))
+            for name, member in self.settings["members"].items()
+        }
+
+    def log_odds(self, filled: np.ndarray) -> np.ndarray:
+        return pool(member_weights(self.settings), self.member_log_odds(filled))
+
+    def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
+        risks = {name: expit(value[0]) for name, value in self.member_log_odds(filled).items()}
+        table = pd.DataFrame({"risk": risks, "weight": member_weights(self.settings)})
+        labelled = table.rename(index=lambda name: METHODS[name].label)
+        return [Exhibit("members", self.title, self.note, labelled)]
+
+
+def vote_note(risks: np.ndarray) -> str:
+    return (
+        f"{(risks >= 0.5).sum()} of {len(risks)} members vote for the outcome. The paper reports "
+        "the majority; the risk shown is the calibrated mean of their probabilities."
+    )
+
+
+class Vote(Blend):
+    """EHAD (doi:10.1038/s41598-025-18129-0): an SVM, a (64, 32) network and an LSTM vote.
+
+    Ours: a vote is no risk, so the risk is the mean of the members' probabilities, and the members
+    are the registry's tuned ones. The paper says both that it used SMOTE and that it did not; we
+    use none.
+    """
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """The majority vote, as in the paper."""
+        log_odds = self.member_log_odds(self.imputer_.fill(np.asarray(X, dtype=float)))
+        return (np.mean([value >= 0 for value in log_odds.values()], axis=0) > 0.5).astype(int)
+
+    def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
+        table = super().exhibits(filled)[0].table
+        return [Exhibit("members", "Votes", vote_note(table["risk"].to_numpy()), table)]
+
+
+class WithAutoencoder(Blend):
+    """Equation 7 of Rathod et al. (doi:10.1371/journal.pone.0348670).
+
+    Ours: the weight is the best of 0.3 to 0.7 on the inner folds.
+    """
+
+    @classmethod
+    def weigh(cls, inner: Inner) -> dict[str, float]:
+        held_out = {name: member.held_out for name, member in inner.members.items()}
+        shares = (0.5, 0.4, 0.6, 0.3, 0.7)
+        options = [dict(zip(held_out, (share, 1 - share), strict=True)) for share in shares]
+        return min(options, key=lambda weights: inner.loss(pool(weights, held_out)))
+
+    def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
+        maps = [shown for member in self.members_.values() for shown in member.exhibits(filled)]
+        return maps + super().exhibits(filled)

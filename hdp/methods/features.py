@@ -1,0 +1,70 @@
+"""The features of Rathod et al. (doi:10.1371/journal.pone.0348670): derived, winsorised, chosen."""
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_selection import RFECV
+
+from hdp.methods.imputer import Imputer, shared_imputer
+from hdp.methods.search import Inner
+
+_FENCE = 3.0  # Ours: Tukey's outer fence, as the inner one clips clinically telling values
+
+
+class Features:
+    """The imputer's columns, then the task's derived features, winsorised and standardised.
+
+    Ours: gaps get the shared imputer's value in place of the paper's median, and the logarithms
+    are the imputer's too.
+    """
+
+    def __init__(self, imputer: Imputer, filled: np.ndarray, keep: list[int] | None = None) -> None:
+        self.imputer = imputer
+        names = imputer.task.names
+        derived = imputer.task.derive(imputer.values(filled))
+        sources = [(names[owner],) for owner in imputer.owner] + [one.sources for one in derived]
+        self.keep = list(range(len(sources))) if keep is None else keep
+        # How much of each feature belongs to each field: maps fold back through this.
+        self.shares = np.array([np.isin(names, sources[i]) / len(sources[i]) for i in self.keep])
+
+        raw = self._raw(filled)
+        first, third = np.percentile(raw, [25, 75], axis=0)
+        reach = np.where(third - first > 1e-9, _FENCE * (third - first), np.inf)
+        self.low = np.maximum(first - reach, raw.min(axis=0) - raw.std(axis=0))
+        self.high = np.minimum(third + reach, raw.max(axis=0) + raw.std(axis=0))
+        categories = [bool(imputer.task.field(sources[i][0]).levels) for i in self.keep]
+        is_category = np.array(categories) & (self.shares.max(axis=1) == 1)
+        self.low[is_category], self.high[is_category] = -np.inf, np.inf
+        clipped = np.clip(raw, self.low, self.high)
+        self.centre, self.scale = clipped.mean(axis=0), np.maximum(clipped.std(axis=0), 1e-9)
+        self.scale[is_category] = 1
+
+    def __call__(self, filled: np.ndarray) -> np.ndarray:
+        return (np.clip(self._raw(filled), self.low, self.high) - self.centre) / self.scale
+
+    def _raw(self, filled: np.ndarray) -> np.ndarray:
+        derived = self.imputer.task.derive(self.imputer.values(filled))
+        return np.column_stack([filled, *(one.values for one in derived)])[:, self.keep]
+
+
+def select(inner: Inner) -> list[int] | None:
+    """RFECV with the paper's forest, once per fold for all seven of its methods.
+
+    Ours: the standard budget has half the trees, and the quick one keeps every feature.
+    """
+    if inner.budget.name == "quick":
+        return None
+    imputer = shared_imputer(inner.task, inner.codes)
+    filled = imputer.fill(inner.codes)
+    trees = inner.budget.trials(50, paper=100)
+    forest = RandomForestClassifier(
+        trees,
+        max_depth=5,
+        min_samples_split=5,
+        max_samples=5000 if len(filled) > 10_000 else None,
+        random_state=inner.seed,
+    )
+    selector = RFECV(
+        forest, min_features_to_select=inner.task.min_features, cv=inner.folds(3), scoring="roc_auc"
+    )
+    selector.fit(Features(imputer, filled)(filled), inner.outcomes)
+    return np.flatnonzero(selector.support_).tolist()

@@ -1,0 +1,77 @@
+"""A PyTorch network as a method: from settings to the trainer, and from rows to tensors."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+from torch import nn
+
+from hdp.methods.base import Classifier
+from hdp.methods.imputer import blank
+from hdp.methods.nets.augment import NOISE
+from hdp.methods.nets.trainer import Examples, Recipe, predict, seeded, train
+from hdp.methods.registry import BUDGETS
+from hdp.methods.search import Inner, Params, stratified_folds, tpe
+
+Draw = Callable[[np.random.Generator], Examples]
+
+_RECIPE = {field.name for field in dataclasses.fields(Recipe)}
+_BATCHES_PER_EPOCH = 8
+_BLANKED_SHARE = 0.6
+
+
+class Network(Classifier):
+    """Any field of the trainer's `Recipe` may be a setting, and so may `test_noise`, the number
+    of noisy copies whose scores are averaged."""
+
+    fixed: ClassVar[Params] = {"epochs": BUDGETS["standard"].epochs, "test_noise": 0}
+    trials = 5
+    max_rows = 5000
+
+    @classmethod
+    def search(cls, inner: Inner) -> Params:
+        return tpe(inner, cls, cls.space_for(inner.task), cls.given(inner))
+
+    @classmethod
+    def given(cls, inner: Inner) -> Params:
+        """The settings that are not searched."""
+        return {"epochs": inner.budget.epochs}
+
+    def build(self, inputs: int, settings: dict[str, Any]) -> nn.Module:
+        raise NotImplementedError
+
+    def inputs(self, filled: np.ndarray) -> np.ndarray:
+        return filled
+
+    def learn(self, draw: Draw, recipe: Recipe, validation: Examples | None) -> None:
+        self.history_ = train(self.network_, draw, recipe, validation=validation)
+
+    def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
+        settings, validation = self.settings, None
+        if settings.get("patience"):
+            fit, held = stratified_folds(outcomes, groups, 5, self.seed)[0]
+            validation = self.inputs(self.imputer_.fill(codes[held])), outcomes[held]
+            codes, outcomes = codes[fit], outcomes[fit]
+        intact = self.inputs(self.imputer_.fill(codes))
+
+        def draw(rng: np.random.Generator) -> Examples:
+            if not settings["blank"]:
+                return intact, outcomes
+            rows, inputs = rng.random(len(codes)) < _BLANKED_SHARE, intact.copy()
+            inputs[rows] = self.inputs(self.imputer_.fill(blank(self.task, codes[rows], rng)))
+            return inputs, outcomes
+
+        recipe = {name: value for name, value in settings.items() if name in _RECIPE}
+        recipe.setdefault("batch_size", int(np.clip(len(codes) // _BATCHES_PER_EPOCH, 16, 256)))
+        with seeded(self.seed):
+            self.network_ = self.build(intact.shape[1], settings)
+            self.learn(draw, Recipe(**recipe), validation)
+
+    def log_odds(self, filled: np.ndarray) -> np.ndarray:
+        inputs = self.inputs(filled)
+        if not (copies := self.settings["test_noise"]):
+            return predict(self.network_, inputs)
+        # The same noise for every row, so that a risk does not depend on the rest of its batch.
+        noise = np.random.default_rng(self.seed).normal(0, NOISE, (copies, inputs.shape[1]))
+        return np.mean([predict(self.network_, inputs + shift) for shift in noise], axis=0)

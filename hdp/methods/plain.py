@@ -1,0 +1,211 @@
+"""The eleven plain methods that the papers share. Ours: every default and search range."""
+
+import warnings
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn import ensemble, linear_model, naive_bayes, neighbors, neural_network, svm, tree
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics.pairwise import rbf_kernel
+
+from hdp.methods.base import Classifier
+from hdp.methods.calibration import to_log_odds
+from hdp.methods.search import Between, Choice, Space
+
+_VOTE_LIMIT = 0.005  # a unanimous vote of trees or neighbours is not certainty
+_MARGIN_TO_LOG_ODDS = 1.5  # roughly; calibration does the rest
+
+
+def fit_model(model: Any, x: np.ndarray, y: np.ndarray, seed: int) -> Any:
+    """Fit a library's classifier so that its answers depend on the seed alone."""
+    if "random_state" in model.get_params():
+        model.set_params(random_state=seed)
+    if isinstance(model, neighbors.KNeighborsClassifier):
+        # Equally distant neighbours would be ranked by rounding, which varies with the batch.
+        x = x + np.random.default_rng(seed).normal(0, 1e-4, x.shape)
+        model.set_params(n_neighbors=min(model.n_neighbors, len(x)))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return model.fit(x, y)  # an iteration limit is a form of early stopping here
+
+
+def model_log_odds(model: Any, x: np.ndarray) -> np.ndarray:
+    """A fitted library classifier's score, on the scale of log odds."""
+    if isinstance(model, svm.SVC):
+        return _MARGIN_TO_LOG_ODDS * _margin(model, x)
+    if isinstance(model, ensemble.AdaBoostClassifier):  # which divides its margin by these
+        return model.decision_function(x) * model.estimator_weights_.sum() / 2
+    if hasattr(model, "decision_function"):
+        return model.decision_function(x)
+    votes = (neighbors.KNeighborsClassifier, tree.DecisionTreeClassifier)
+    forests = (ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier)
+    limit = _VOTE_LIMIT if isinstance(model, votes + forests) else 1e-5
+    return to_log_odds(model.predict_proba(x)[:, 1], limit)
+
+
+def _margin(model: svm.SVC, x: np.ndarray) -> np.ndarray:
+    """As `decision_function`, through matrix products, which are several times faster."""
+    if model.kernel == "linear":
+        return x @ model.coef_[0] + model.intercept_[0]
+    if model.kernel != "rbf":
+        return model.decision_function(x)
+    parts = np.array_split(x, -(-len(x) // 256))
+    kernels = (rbf_kernel(part, model.support_vectors_, gamma=model.gamma) for part in parts)
+    return np.concatenate([kernel @ model.dual_coef_[0] for kernel in kernels]) + model.intercept_
+
+
+def xgboost_classifier(**settings: Any) -> Any:
+    from xgboost import XGBClassifier  # seconds to import, and most models do without
+
+    return XGBClassifier(n_jobs=1, **settings)
+
+
+class Plain(Classifier):
+    def model(self, **settings: Any) -> Any:
+        """The library's classifier, not yet fitted."""
+        raise NotImplementedError
+
+    def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
+        filled, labels = self._with_copies(codes, outcomes)
+        self.copies_ = len(labels) // len(outcomes)  # so that a leaf or a k counts patients
+        settings = {name: value for name, value in self.settings.items() if name != "blank"}
+        self.model_ = fit_model(self.model(**settings), filled, labels, self.seed)
+
+    def log_odds(self, filled: np.ndarray) -> np.ndarray:
+        return model_log_odds(self.model_, filled)
+
+
+class Logistic(Plain):
+    space: ClassVar[Space] = {"C": Between(0.2, 0.005, 1000)}
+    inner_folds = 5
+    max_rows = 1_000_000
+
+    def model(self, **settings: Any) -> Any:
+        return linear_model.LogisticRegression(C=settings["C"] / self.copies_, max_iter=500)
+
+
+class Neighbours(Plain):
+    space: ClassVar[Space] = {"neighbours": Between(25, 3, 60)}
+    inner_folds = 5
+    max_rows = 3000
+
+    def model(self, **settings: Any) -> Any:
+        count = settings["neighbours"] * self.copies_
+        return neighbors.KNeighborsClassifier(count, algorithm="brute")
+
+
+class Tree(Plain):
+    space: ClassVar[Space] = {"depth": Between(5, 2, 10), "leaf": Between(12, 1, 40)}
+    inner_folds = 5
+
+    def model(self, **settings: Any) -> Any:
+        return tree.DecisionTreeClassifier(
+            criterion="entropy",
+            max_depth=settings["depth"],
+            min_samples_leaf=settings["leaf"] * self.copies_,
+        )
+
+
+class Forest(Plain):
+    space: ClassVar[Space] = {"leaf": Between(3, 1, 15), "features": Between(0.2, 0.1, 0.9)}
+    forest: ClassVar[type] = ensemble.RandomForestClassifier
+    trials = 8
+    max_rows = 10_000
+
+    def model(self, **settings: Any) -> Any:
+        return self.forest(
+            120,
+            criterion="entropy",
+            min_samples_leaf=settings["leaf"] * self.copies_,
+            max_features=settings["features"],
+        )
+
+
+class ExtraTrees(Forest):
+    space: ClassVar[Space] = {"leaf": Between(2, 1, 15), "features": Between(0.35, 0.1, 1.0)}
+    forest = ensemble.ExtraTreesClassifier
+
+
+class SupportVectors(Plain):
+    space: ClassVar[Space] = {"C": Between(1.0, 0.1, 100), "width": Between(0.25, 0.03, 3)}
+    trials = 12
+    max_rows = 2500
+
+    def model(self, **settings: Any) -> Any:
+        gamma = settings["width"] / len(self.imputer_.owner)
+        return svm.SVC(C=settings["C"] / self.copies_, gamma=gamma)
+
+
+class NaiveBayes(Plain):
+    space: ClassVar[Space] = {"smoothing": Between(0.1, 1e-4, 3)}
+    inner_folds = 5
+    max_rows = 1_000_000
+
+    def model(self, **settings: Any) -> Any:
+        return naive_bayes.GaussianNB(var_smoothing=settings["smoothing"])
+
+
+class XGBoost(Plain):
+    """Ours: where the task knows which way a field moves risk, the trees may not go against it."""
+
+    space: ClassVar[Space] = {
+        "depth": Choice(2, 1, 3, 4),
+        "rate": Between(0.04, 0.015, 0.3),
+        "columns": Between(0.4, 0.25, 1.0),
+        "leaf": Between(1.0, 0.05, 10),
+    }
+    max_rows = 100_000
+
+    def model(self, **settings: Any) -> Any:
+        return xgboost_classifier(
+            n_estimators=200,
+            max_depth=settings["depth"],
+            learning_rate=settings["rate"],
+            colsample_bynode=settings["columns"],
+            min_child_weight=settings["leaf"] * self.copies_,
+            subsample=0.7,
+            max_bin=512,
+            monotone_constraints=tuple(self.task.fields[i].trend for i in self.imputer_.owner),
+        )
+
+
+class GradientBoosting(Plain):
+    space: ClassVar[Space] = {
+        "depth": Choice(2, 1, 3, 4),
+        "rate": Between(0.05, 0.02, 0.3),
+        "columns": Between(0.3, 0.15, 1.0),
+        "leaf": Between(8, 2, 30),
+    }
+    trials = 10
+    max_rows = 10_000
+
+    def model(self, **settings: Any) -> Any:
+        return ensemble.GradientBoostingClassifier(
+            n_estimators=150,
+            max_depth=settings["depth"],
+            learning_rate=settings["rate"],
+            max_features=settings["columns"],
+            min_samples_leaf=settings["leaf"] * self.copies_,
+            subsample=0.7,
+        )
+
+
+class AdaBoost(Plain):
+    space: ClassVar[Space] = {"depth": Choice(1, 2), "rate": Between(0.4, 0.05, 1.0)}
+    trials = 6
+    max_rows = 5000
+
+    def model(self, **settings: Any) -> Any:
+        stump = tree.DecisionTreeClassifier(max_depth=settings["depth"])
+        return ensemble.AdaBoostClassifier(stump, n_estimators=80, learning_rate=settings["rate"])
+
+
+class Ann(Plain):
+    """The (64, 32) network of EHAD. Ours: weight decay takes the place of early stopping."""
+
+    space: ClassVar[Space] = {"decay": Between(1.0, 0.003, 5), "rate": Between(0.003, 0.001, 0.02)}
+    trials = 8
+
+    def model(self, **settings: Any) -> Any:
+        return neural_network.MLPClassifier(
+            (64, 32), alpha=settings["decay"], learning_rate_init=settings["rate"], max_iter=60
+        )

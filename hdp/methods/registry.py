@@ -1,0 +1,100 @@
+"""Every method, by the name that users type. Listing them imports none of them."""
+
+import pkgutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from hdp.errors import InputError
+
+if TYPE_CHECKING:
+    from hdp.methods.base import Classifier
+
+
+@dataclass(frozen=True)
+class Budget:
+    name: str
+    epochs: int  # of every network
+
+    def trials(self, standard: int, paper: int = 15) -> int:
+        return {"quick": 1, "standard": standard, "paper": max(standard, paper)}[self.name]
+
+
+# From the least to the most thorough.
+BUDGETS = {b.name: b for b in (Budget("quick", 18), Budget("standard", 30), Budget("paper", 90))}
+
+OURS, PLAIN = "Ours", "Plain methods"
+MULTIVIEW, RFE, AD_SVM = "Multi-view autoencoder", "RFE hybrid ensemble", "Adaptive deep SVM"
+EHAD, MODULAR = "EHAD", "Modular deep learning"
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    label: str
+    paper: str  # its group in the model picker
+    estimator: str  # "module:Class" under hdp.methods; the class knows how to search and to fit
+    # Microseconds to score a row, stated and not timed so that the ensemble's choice is repeatable.
+    cost: float = 0
+    members: tuple[str, ...] = ()  # the methods whose fits it reuses, or may choose from
+    prepare: str | None = None  # "module:function", run once per fold for all who name it
+
+    @property
+    def kind(self) -> type["Classifier"]:
+        return pkgutil.resolve_name(f"hdp.methods.{self.estimator}")
+
+
+def _modular(name: str, label: str, estimator: str, cost: float) -> Method:
+    return Method(name, label, MODULAR, f"modular:{estimator}", cost, prepare="features:select")
+
+
+def _with_autoencoder(name: str, label: str, network: str) -> Method:
+    members = (network, "autoencoder")
+    return Method(name, f"{label} + autoencoder", MODULAR, "blend:WithAutoencoder", 0, members)
+
+
+_CANDIDATES = (
+    Method("logistic", "Logistic regression", PLAIN, "plain:Logistic", 0.1),
+    Method("knn", "Nearest neighbours", PLAIN, "plain:Neighbours", 12),
+    Method("tree", "Decision tree", PLAIN, "plain:Tree", 0.1),
+    Method("forest", "Random forest", PLAIN, "plain:Forest", 5),
+    Method("extra_trees", "Extra trees", PLAIN, "plain:ExtraTrees", 5),
+    Method("svm", "Support vector machine", PLAIN, "plain:SupportVectors", 6),
+    Method("naive_bayes", "Naive Bayes", PLAIN, "plain:NaiveBayes", 0.3),
+    Method("xgboost", "XGBoost", PLAIN, "plain:XGBoost", 2),
+    Method("gradient_boosting", "Gradient boosting", PLAIN, "plain:GradientBoosting", 2),
+    Method("adaboost", "AdaBoost", PLAIN, "plain:AdaBoost", 6),
+    Method("ann", "Neural network (ANN)", PLAIN, "plain:Ann", 0.5),
+    Method("multiview", "Multi-view autoencoder", MULTIVIEW, "multiview:MultiView", 10),
+    Method("rfe_hybrid", "RFE hybrid", RFE, "rfe_hybrid:RfeHybrid", 15),
+    Method("ad_svm", "Adaptive deep SVM", AD_SVM, "ad_svm:AdaptiveDeepSvm", 6),
+    Method("cnn_lstm", "CNN-LSTM", AD_SVM, "sequence:CnnLstm", 6),
+    Method("ehad", "EHAD vote", EHAD, "blend:Vote", members=("svm", "ann", "lstm")),
+    Method("lstm", "LSTM", EHAD, "sequence:Lstm", 5),
+    _modular("mlp", "MLP", "Mlp", 1),
+    _modular("cnn", "CNN", "Cnn", 8),
+    _modular("ft_transformer", "FT-Transformer", "Transformer", 18),
+    _modular("autoencoder", "Autoencoder", "Autoencoder", 1),
+    _with_autoencoder("mlp_ae", "MLP", "mlp"),
+    _with_autoencoder("cnn_ae", "CNN", "cnn"),
+    _with_autoencoder("ft_ae", "FT-Transformer", "ft_transformer"),
+)
+ENSEMBLE = Method(
+    "ensemble", "Ensemble", OURS, "ensemble:Ensemble", members=tuple(m.name for m in _CANDIDATES)
+)
+METHODS = {method.name: method for method in (ENSEMBLE, *_CANDIDATES)}
+
+
+def get_method(name: str) -> Method:
+    if name not in METHODS:
+        raise InputError(f"There is no model {name!r}. Choose from: {', '.join(METHODS)}.")
+    return METHODS[name]
+
+
+def with_members(names: Iterable[str]) -> list[Method]:
+    """These methods and all that they are made of, members first."""
+    found: dict[str, Method] = {}
+    for method in map(get_method, names):
+        found |= {member.name: member for member in with_members(method.members)}
+        found[method.name] = method
+    return list(found.values())

@@ -1,0 +1,149 @@
+"""The RFE hybrid ensemble of Chaudhari et al. (doi:10.46604/aiti.2024.13825)."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_selection import RFE
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import ParameterGrid
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import scale
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from hdp.methods.base import Classifier
+from hdp.methods.blend import vote_note
+from hdp.methods.calibration import to_log_odds
+from hdp.methods.exhibit import Exhibit
+from hdp.methods.imputer import shared_imputer
+from hdp.methods.plain import fit_model, model_log_odds, xgboost_classifier
+from hdp.methods.registry import METHODS
+from hdp.methods.search import Inner, Params
+
+FIELDS_KEPT = 6
+
+MEMBERS: dict[str, Callable[..., Any]] = {
+    "logistic": partial(LogisticRegression, max_iter=500),
+    "tree": DecisionTreeClassifier,
+    "svm": partial(SVC, gamma=1 / FIELDS_KEPT, max_iter=20_000),
+    "knn": partial(KNeighborsClassifier, algorithm="brute"),
+    "naive_bayes": GaussianNB,
+    "forest": RandomForestClassifier,
+    "xgboost": xgboost_classifier,
+    "ann": partial(MLPClassifier, max_iter=40, learning_rate_init=0.005),
+}
+
+# Table 4, with the paper's optimum first in each list. Ours: the MLP's grid, as the table repeats
+# the SVM's there by mistake; and no leaf size for kNN, since it changes no prediction.
+GRIDS: dict[str, dict[str, list]] = {
+    "logistic": {"C": [1, 5, 10, 15, 20, 25]},
+    "tree": {"criterion": ["gini", "entropy"]},
+    "svm": {
+        "C": [0.1, 0.01, 0.25, 0.5, 0.75, 1, 10, 100],
+        "gamma": [1, 0.75, 0.5, 0.25, 0.1, 0.01, 0.001],
+        "kernel": ["linear", "rbf", "poly"],
+    },
+    "knn": {"n_neighbors": [12, *range(1, 12), *range(13, 56)]},
+    "naive_bayes": {"var_smoothing": [1e-9]},
+    "forest": {
+        "n_estimators": [25, 1, 5, 10, 15, 20, 30],
+        "max_depth": [4, 3, 5],
+        "max_leaf_nodes": [20, 10, 15],
+        "min_samples_leaf": [20, 10, 15, 25],
+    },
+    "xgboost": {
+        "learning_rate": [0.1, 0.05, 0.15, 0.2],
+        "max_depth": [5, 3, 4],
+        "gamma": [0.3, 0.0, 0.1, 0.2],
+    },
+    "ann": {"alpha": [0.1, 0.001, 1], "hidden_layer_sizes": [32, 16, 100]},
+}
+OPTIMA = {name: {key: values[0] for key, values in grid.items()} for name, grid in GRIDS.items()}
+
+
+def eliminate(inner: Inner) -> list[str]:
+    """The six fields that survive. Ours: logistic regression ranks them; the paper names none."""
+    imputer = shared_imputer(inner.task, inner.codes)
+    values = pd.DataFrame(imputer.values(imputer.fill(inner.codes)))
+    if values.shape[1] <= FIELDS_KEPT:
+        return inner.task.names
+    ranking = RFE(LogisticRegression(max_iter=500), n_features_to_select=FIELDS_KEPT)
+    return values.columns[ranking.fit(scale(values), inner.outcomes).support_].tolist()
+
+
+class RfeHybrid(Classifier):
+    """Six fields, then eight grid-searched classifiers that vote.
+
+    Ours: the risk is the mean of their probabilities, and `predict` is the vote. Below the paper
+    budget, each grid is sampled.
+    """
+
+    fixed: ClassVar[Params] = {"fields": None, "members": OPTIMA}
+    trials = 5
+    max_rows = 2500
+
+    @classmethod
+    def search(cls, inner: Inner) -> Params:
+        fields = eliminate(inner)
+        members = {name: cls.grid_search(inner, name, fields) for name in MEMBERS}
+        found = {"fields": fields, "members": members}
+        if inner.budget.name == "quick" or not inner.task.optional.any():
+            return found
+        options = [{**found, "blank": blank} for blank in (True, False)]
+        return min(options, key=lambda params: inner.loss(inner.held_out(cls, params)))
+
+    @classmethod
+    def grid_search(cls, inner: Inner, member: str, fields: list[str] | None) -> Params:
+        """One member's most accurate settings on the inner folds."""
+        others = [point for point in ParameterGrid(GRIDS[member]) if point != OPTIMA[member]]
+        order = np.random.default_rng(inner.seed).permutation(len(others))
+        tried = inner.budget.trials(cls.trials, paper=len(others) + 1)
+        points = [OPTIMA[member], *(others[i] for i in order[: tried - 1])]
+
+        def accuracy(point: Params) -> float:
+            alone = {"fields": fields, "members": {member: point}, "blank": False}
+            return float(np.mean((inner.held_out(cls, alone) >= 0) == inner.outcomes))
+
+        return max(points, key=accuracy) if len(points) > 1 else points[0]
+
+    def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
+        self.kept_ = np.isin(self.task.names, self.settings["fields"] or self.task.names)
+        filled, labels = self._with_copies(codes, outcomes)
+        self.members_ = {
+            name: fit_model(MEMBERS[name](**point), self._kept(filled), labels, self.seed)
+            for name, point in self.settings["members"].items()
+        }
+
+    def _kept(self, filled: np.ndarray) -> np.ndarray:
+        return filled[:, self.kept_[self.imputer_.owner]]
+
+    def member_risks(self, filled: np.ndarray) -> np.ndarray:
+        kept = self._kept(filled)
+        return expit([model_log_odds(member, kept) for member in self.members_.values()])
+
+    def log_odds(self, filled: np.ndarray) -> np.ndarray:
+        return to_log_odds(self.member_risks(filled).mean(axis=0))
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """The majority vote. Ours: the mean probability breaks a tie."""
+        risks = self.member_risks(self.imputer_.fill(np.asarray(X, dtype=float)))
+        votes = (risks >= 0.5).mean(axis=0)
+        return (np.where(votes == 0.5, risks.mean(axis=0), votes) >= 0.5).astype(int)
+
+    def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
+        risks = self.member_risks(filled)[:, 0]
+        labels = [METHODS[name].label for name in self.members_]
+        votes = pd.DataFrame({"risk": risks, "weight": 1 / len(risks)}, labels)
+        kept = pd.DataFrame({"weight": self.kept_ / self.kept_.sum()}, self.task.names)
+        note = "The members see only these. The others still inform any gap among them."
+        return [
+            Exhibit("members", "Votes", vote_note(risks), votes),
+            Exhibit("fields", "Fields kept by elimination", note, kept),
+        ]

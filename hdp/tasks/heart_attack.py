@@ -1,0 +1,91 @@
+"""A recorded heart attack, from vital signs and two blood markers."""
+
+from functools import partial
+
+import numpy as np
+
+from hdp.tasks.fields import GLUCOSE_MMOL, SEXES, Field, Unit
+from hdp.tasks.task import DATA, Card, Rule, Task, Values, read_table
+
+PATIENT, MARKERS, BEDSIDE = "Patient", "Cardiac markers", "Bedside"
+
+# fmt: off
+FIELDS = (
+    Field(
+        name="age", label="Age", unit="years", low=10, high=110,
+        stage=PATIENT, view="demographic", required=True,
+    ),
+    Field(
+        name="sex", label="Sex", levels=SEXES, aliases=("gender",),
+        stage=PATIENT, view="demographic", required=True,
+    ),
+    Field(
+        name="troponin", label="Troponin", unit="ng/mL", low=0, high=100, decimals=3, trend=1,
+        skewed=True, other_units=(Unit("ng/L", 0.001),),
+        help="Laboratories often report ng/L, a number 1,000 times larger.",
+        stage=MARKERS, view="diagnostic", required=True,
+    ),
+    Field(
+        name="ck_mb", label="CK-MB", unit="ng/mL", low=0, high=1000, decimals=2, trend=1,
+        skewed=True, stage=MARKERS, view="diagnostic", required=True,
+    ),
+    Field(name="heart_rate", label="Heart rate", unit="/min", low=20, high=300, stage=BEDSIDE),
+    Field(
+        name="systolic_bp", label="Systolic pressure", unit="mmHg", low=40, high=300,
+        zero_is_gap=True, stage=BEDSIDE,
+    ),
+    Field(
+        name="diastolic_bp", label="Diastolic pressure", unit="mmHg", low=20, high=200,
+        zero_is_gap=True, stage=BEDSIDE,
+    ),
+    Field(
+        name="glucose", label="Blood glucose", unit="mg/dL", low=20, high=1500, skewed=True,
+        zero_is_gap=True, other_units=(GLUCOSE_MMOL,), stage=BEDSIDE,
+    ),
+)
+
+EXAMPLES: dict[str, dict[str, float | str]] = {
+    "Man, 66, raised troponin": {
+        "age": 66, "sex": "male", "troponin": 0.21, "ck_mb": 4.1, "heart_rate": 88,
+        "systolic_bp": 146, "diastolic_bp": 84, "glucose": 158,
+    },
+    "Woman, 47, markers not raised": {"age": 47, "sex": "female", "troponin": 0.005, "ck_mb": 1.7},
+}
+# fmt: on
+
+
+def _marker_raised(values: Values) -> np.ndarray:
+    ck_mb_limit = np.where(values["sex"] == 1, 6.22, 4.88)
+    return (values["troponin"] > 0.014) | (values["ck_mb"] > ck_mb_limit)
+
+
+HEART_ATTACK = Task(
+    name="heart_attack",
+    title="Heart attack",
+    layout="heart_attack",
+    fields=FIELDS,
+    outcome="heart_attack",
+    outcome_label="Heart attack",
+    population="at a hospital in Erbil",
+    event="were recorded as having a heart attack",
+    benchmark=True,
+    caution="A low figure does not rule out a heart attack: the model has no ECG, no timing "
+    "and no repeat sample.",
+    read=partial(read_table, DATA / "heart_attack.csv", FIELDS),
+    examples=EXAMPLES,
+    min_features=3,
+    rule=Rule(
+        "troponin above 0.014 ng/mL, or CK-MB above 6.22 (men) or 4.88 (women)", _marker_raised
+    ),
+    card=Card(
+        source="Heart attack records, doi:10.17632/wmhctcrt5v.1. Three heart rates above 300 "
+        "are entry errors and are left blank.",
+        credit="Rashid and Hassan",
+        licence="CC BY 4.0",
+        population="1,319 hospital patients in Erbil. 810 were recorded as having a heart attack.",
+        limits="The label is nearly a laboratory rule on troponin and CK-MB, so a high accuracy "
+        "shows only that a model has found that rule. Its CK-MB limits describe these data and "
+        "have no published source.",
+        intended_use="Comparing methods. Never for ruling out a heart attack.",
+    ),
+)
