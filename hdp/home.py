@@ -1,6 +1,7 @@
 """Where things are stored, and how they are written without ever being half there."""
 
 import os
+import shutil
 import stat
 import uuid
 from collections.abc import Iterator
@@ -8,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
+
+from hdp.errors import InputError
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the screens and artifacts inside the package; a checkout has them beside it.
@@ -50,3 +53,42 @@ def atomic(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as draft:
         draft.write_text(text, encoding="utf-8", newline="")
+
+
+@contextmanager
+def atomic_folder(folder: Path) -> Iterator[Path]:
+    """As `atomic`, for a folder. Readers go through `settled`."""
+    folder = settled(folder.resolve())
+    draft = folder.with_name(f".{uuid.uuid4().hex[:12]}-{folder.name}")
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        shutil.rmtree(_previous(folder), ignore_errors=True)
+        if folder.exists():
+            folder.rename(_previous(folder))
+        draft.rename(folder)
+        shutil.rmtree(_previous(folder), ignore_errors=True)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def settled(folder: Path) -> Path:
+    """The folder, put back first if a process was killed between the two renames of a swap."""
+    if not folder.exists() and _previous(folder).exists():
+        _previous(folder).rename(folder)
+    return folder
+
+
+def _previous(folder: Path) -> Path:
+    return folder.with_name(f".previous-{folder.name}")
+
+
+def check_format(stored: object, newest: int, path: Path) -> None:
+    """Refuse what a later release stored, by name, before any of it is misread."""
+    version = stored.get("format") if isinstance(stored, dict) else None
+    if not isinstance(version, int):
+        raise InputError(f"{path} has no format version, so hdp did not write it.")
+    if version > newest:
+        raise InputError(
+            f"{path} has format version {version}, and this hdp reads up to {newest}. Upgrade hdp."
+        )

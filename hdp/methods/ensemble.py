@@ -9,7 +9,7 @@ from hdp.methods.registry import METHODS
 from hdp.methods.search import Inner
 
 MAX_MEMBERS = 4
-MAX_COST = 22  # microseconds a row: an exact explanation scores 8,192 rows
+MAX_COST = 24  # microseconds a row: an exact explanation scores 8,192 rows
 _SHRINKAGE = 2.0  # the pull toward equal weights, in units of one patient's log loss
 
 
@@ -41,7 +41,9 @@ class Ensemble(Blend):
             chosen = min(options, key=lambda names: loss(names, np.ones(len(names))))
 
         def penalised(scores: np.ndarray) -> float:
-            return inner.weights.sum() * loss(chosen, softmax(scores)) + _SHRINKAGE * scores @ scores
+            return (
+                inner.weights.sum() * loss(chosen, softmax(scores)) + _SHRINKAGE * scores @ scores
+            )
 
         found = minimize(penalised, np.zeros(len(chosen)), method="Powell", tol=1e-3)
         return dict(zip(chosen, softmax(found.x), strict=True))

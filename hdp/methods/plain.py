@@ -148,9 +148,9 @@ class XGBoost(Plain):
     """Ours: where the task knows which way a field moves risk, the trees may not go against it."""
 
     space: ClassVar[Space] = {
-        "depth": Choice(2, 1, 3, 4),
-        "rate": Between(0.04, 0.015, 0.3),
-        "columns": Between(0.4, 0.25, 1.0),
+        "depth": Choice(3, 1, 2, 4),
+        "rate": Between(0.03, 0.015, 0.3),
+        "columns": Between(0.3, 0.2, 1.0),
         "leaf": Between(1.0, 0.05, 10),
     }
     max_rows = 100_000
@@ -202,7 +202,7 @@ class AdaBoost(Plain):
 class Ann(Plain):
     """The (64, 32) network of EHAD. Ours: weight decay takes the place of early stopping."""
 
-    space: ClassVar[Space] = {"decay": Between(1.0, 0.003, 5), "rate": Between(0.003, 0.001, 0.02)}
+    space: ClassVar[Space] = {"decay": Between(2.5, 0.01, 8), "rate": Between(0.003, 0.001, 0.02)}
     trials = 8
 
     def model(self, **settings: Any) -> Any:

@@ -44,7 +44,7 @@ FIELDS = (
         help="Above 120 mg/dL (6.7 mmol/L).", aliases=("fbs",), stage=RESTING,
     ),
     Field(
-        name="resting_ecg", label="Resting ECG", aliases=("restecg",),
+        name="resting_ecg", label="Resting ECG", ordered=False, aliases=("restecg",),
         levels=(
             Level("normal", "Normal"),
             Level("st-t", "ST-T abnormality"),

@@ -72,6 +72,7 @@ class Task:
     derive: Callable[[Values], list[Derived]] = no_derived
     min_features: int = 1  # the fewest that feature elimination may keep
     rule: Rule | None = None
+    folder: Path | None = None  # where a task of the user's own is stored
 
     @property
     def names(self) -> list[str]:

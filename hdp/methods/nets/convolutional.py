@@ -35,7 +35,9 @@ class Cnn(nn.Module):
         )
         self.second = nn.Sequential(nn.Conv1d(channels, channels, 3, padding="same"), nn.ReLU())
         self.attention = Cbam(channels) if cbam else nn.Identity()
-        self.head = nn.Sequential(nn.Flatten(), nn.Dropout(dropout), nn.Linear(channels * inputs, 1))
+        self.head = nn.Sequential(
+            nn.Flatten(), nn.Dropout(dropout), nn.Linear(channels * inputs, 1)
+        )
 
     def maps(self, x: Tensor) -> Tensor:
         x = self.first(x.unsqueeze(1))

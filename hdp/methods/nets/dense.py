@@ -73,7 +73,9 @@ class MultiView(nn.Module):
     def weights(self, codes: Tensor) -> Tensor:
         if self.gate_kind == "none":
             return torch.ones_like(codes)
-        return self.gate(codes if self.gate_kind == "patient" else torch.zeros_like(codes)).sigmoid()
+        return self.gate(
+            codes if self.gate_kind == "patient" else torch.zeros_like(codes)
+        ).sigmoid()
 
     def recalibrated(self, x: Tensor) -> Tensor:
         codes = torch.cat(self.codes(x), dim=1)

@@ -18,7 +18,9 @@ class FieldLstm(nn.Module):
         self.convolution: nn.Module = nn.Identity()
         if channels:
             self.convolution = nn.Sequential(
-                nn.Conv1d(width, channels, 3, padding="same"), nn.GELU(), nn.AvgPool1d(2, 2, 0, True)
+                nn.Conv1d(width, channels, 3, padding="same"),
+                nn.GELU(),
+                nn.AvgPool1d(2, 2, 0, True),
             )
         self.lstm = nn.LSTM(channels or width, units, batch_first=True)
         with torch.no_grad():  # start by remembering, or the first fields never reach the end

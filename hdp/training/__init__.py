@@ -1,0 +1,1 @@
+"""Nested cross-validation, its resumable runner, and the store of what it found."""

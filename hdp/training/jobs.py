@@ -1,0 +1,78 @@
+"""Run independent jobs side by side, here or on a Dask cluster, keeping each as it finishes."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import joblib
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from hdp.errors import InputError
+from hdp.training import cache
+
+Key = TypeVar("Key")
+
+
+@dataclass(frozen=True)
+class Job:
+    path: Path  # in the cache: a job whose result is there is not run again
+    run: Callable[[], Any]
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+
+
+@contextmanager
+def workers(count: int = -1, scheduler: str | None = None) -> Iterator[None]:
+    """Choose where jobs run: on `count` cores (-1 for all), or on a cluster."""
+    if scheduler is None:
+        with joblib.parallel_config(n_jobs=count):
+            yield
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('A cluster needs Dask. Run: pip install ".[cluster]"') from None
+    try:
+        client = Client(scheduler, timeout=10)
+    except (OSError, ValueError):
+        raise InputError(f"No Dask scheduler answers at {scheduler}.") from None
+    with client, joblib.parallel_config(backend="dask", n_jobs=-1):
+        yield
+
+
+def run_jobs(jobs: Mapping[Key, Job], title: str) -> dict[Key, Any]:
+    """Each job's result, or a `Failure`: one job's error does not cost the others."""
+    kept = {key: cache.recall(job.path) for key, job in jobs.items()}
+    results = {key: boxed[0] for key, boxed in kept.items() if boxed is not None}
+    if len(results) == len(jobs):
+        return results
+    calls = [joblib.delayed(_attempt)(key, jobs[key].run) for key in jobs if key not in results]
+    finished = joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls)
+    for key, result in tqdm(
+        finished,
+        title,
+        total=len(jobs),
+        initial=len(results),
+        unit="job",
+        smoothing=0,
+        mininterval=0.2 if sys.stderr.isatty() else 30,
+    ):
+        results[key] = result
+        if not isinstance(result, Failure):
+            cache.keep(jobs[key].path, (result,))  # boxed, as a result may be None
+    return results
+
+
+def _attempt(key: Key, run: Callable[[], Any]) -> tuple[Key, Any]:
+    try:
+        with threadpool_limits(1):
+            return key, run()
+    except Exception as error:
+        return key, Failure(f"{type(error).__name__}: {error}")

@@ -1,0 +1,158 @@
+"""Nested cross-validation of many methods on one task, and the artifacts that record it."""
+
+import pkgutil
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from hdp.methods.registry import METHODS, Budget, Method, with_members
+from hdp.tasks import Task
+from hdp.training import cache
+from hdp.training.jobs import Failure, Job, run_jobs
+from hdp.training.protocol import Result, Split, blend_method, fit_method, probes, questions, splits
+from hdp.training.store import FORMAT, SERVED
+
+
+@dataclass(frozen=True)
+class Run:
+    task: Task
+    budget: Budget
+    seed: int
+    splits: list[Split]
+    results: dict[str, dict[str, Result]]  # by method, then by split
+    failures: dict[str, str]
+
+
+def cross_validate(
+    task: Task, names: Iterable[str], budget: Budget, seed: int, only: list[Split] | None = None
+) -> Run:
+    """Run these methods, and all that they are made of, on every split or `only` on some."""
+    methods, parts = with_members(names), only or splits(task, seed)
+    found = _fit_all(task, [m for m in methods if not m.members], parts, budget, seed)
+    run = Run(task, budget, seed, parts, {}, {})
+    for method in methods:
+        if method.members:
+            _blend(run, method)
+            continue
+        outcomes = {split.name: found[method.name, split.name] for split in parts}
+        if failed := [one for one in outcomes.values() if isinstance(one, Failure)]:
+            run.failures[method.name] = failed[0].reason
+            continue
+        run.results[method.name] = {name: result for name, (result, _) in outcomes.items()}
+        if SERVED in outcomes:
+            result, model = outcomes[SERVED]
+            cache.keep(cache.model_path(task, method.name, result.tuned.params, seed), model)
+    return run
+
+
+def _fit_all(
+    task: Task, methods: list[Method], parts: list[Split], budget: Budget, seed: int
+) -> dict[tuple[str, str], Any]:
+    inners = {split.name: split.inner(task, budget, seed) for split in parts}
+    asked = {split.name: questions(task, split)[1] for split in parts}
+
+    def job(name: str, code: str, split: Split, run: partial) -> Job:
+        key = (code, split.name, split.fit.tolist(), repr(budget), seed)
+        return Job(cache.path_for(task, "jobs", name, *key), run)
+
+    steps = {method.prepare for method in methods if method.prepare}
+    preparations = {
+        (step, split.name): job("prepare", step, split, partial(_prepare, step, inners[split.name]))
+        for step in steps
+        for split in parts
+    }
+    prepared = run_jobs(preparations, f"{task.name}: choosing features")
+
+    jobs, failed = {}, {}
+    for split in parts:
+        for method in methods:
+            ready = prepared.get((method.prepare or "", split.name))
+            if isinstance(ready, Failure):
+                failed[method.name, split.name] = ready
+                continue
+            inner = replace(inners[split.name], prepared=ready)
+            run = partial(fit_method, method, inner, asked[split.name], serve=split.name == SERVED)
+            jobs[method.name, split.name] = job(method.name, method.estimator, split, run)
+    return failed | run_jobs(jobs, f"{task.name}: tuning and fitting")
+
+
+def _prepare(step: str, inner: Any) -> Any:
+    return pkgutil.resolve_name(f"hdp.methods.{step}")(inner)
+
+
+def _blend(run: Run, method: Method) -> None:
+    members = [name for name in method.members if name in run.results]
+    # The ensemble chooses among whatever there is; a paper's blend needs all of its members.
+    if len(members) < (1 if method.name == "ensemble" else len(method.members)):
+        run.failures[method.name] = "a method that it is made of failed"
+        return
+    run.results[method.name] = {
+        split.name: blend_method(
+            method,
+            split.inner(run.task, run.budget, run.seed),
+            {name: run.results[name][split.name] for name in members},
+        )
+        for split in run.splits
+    }
+
+
+def manifest(run: Run) -> dict[str, Any]:
+    def entry(name: str) -> dict[str, Any]:
+        found: dict[str, Any] = {"folds": {}, "sites": {}}
+        for split in run.splits:
+            result = run.results[name][split.name]
+            found["sites" if split.site else "folds"][split.name] = {
+                "params": result.tuned.params,
+                "calibration": list(result.tuned.calibration),
+                "threshold": result.threshold,
+            }
+        found["probes"] = expit(run.results[name][SERVED].log_odds).round(4).tolist()
+        if (limit := METHODS[name].kind.max_rows) < len(run.task.outcomes):
+            found["subsampled_to"] = limit
+        return found
+
+    return {
+        "format": FORMAT,
+        "task": run.task.name,
+        "data_hash": run.task.data_hash,
+        "seed": run.seed,
+        "budget": run.budget.name,
+        "libraries": cache.libraries(),
+        "probes": probes(run.task).tolist(),
+        "failed": run.failures,
+        "models": {name: entry(name) for name in METHODS if name in run.results},
+    }
+
+
+def tables(run: Run) -> dict[str, pd.DataFrame]:
+    names = [name for name in METHODS if name in run.results]
+
+    def answers(split: Split) -> pd.DataFrame:
+        risks = {name: expit(run.results[name][split.name].log_odds) for name in names}
+        rounded = pd.DataFrame(risks).clip(1e-5, 1 - 1e-5).round(5)
+        return questions(run.task, split)[0].assign(split=split.name, site=split.site).join(rounded)
+
+    every = pd.concat(answers(split) for split in run.splits if split.name != SERVED)
+    every = every.sort_values(["hidden", "name", "row"])
+    folds = every[~every["site"]]
+    intact = folds[folds["hidden"] == "nothing"]
+    intact = intact.assign(fold=intact["split"], outcome=run.task.outcomes[intact["row"]])
+    hidden = folds[folds["hidden"] != "nothing"]
+    found = {
+        "predictions": intact[["row", "fold", "outcome", *names]],
+        "not_done": hidden[["row", "hidden", "name"]].assign(
+            **{name: np.clip(hidden[name].round(3), 0.001, 0.999) for name in names}
+        ),
+    }
+    if every["site"].any():
+        sites = every[every["site"]]
+        found["sites"] = sites.assign(site=sites["split"])[["row", "site", *names]]
+    if SERVED in run.results[names[0]]:
+        costs = pd.DataFrame({name: run.results[name][SERVED].costs for name in names}).T
+        found["costs"] = costs.round(3).rename_axis("model").reset_index()
+    return found

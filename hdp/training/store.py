@@ -1,0 +1,131 @@
+"""What training found: a manifest and CSV tables per task. Reading them imports no model."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hdp import home
+from hdp.errors import InputError
+from hdp.tasks import Task
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+SERVED = "all"  # the name of the split that trains on every row
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True, eq=False)
+class Artifacts:
+    """The tables have one column of calibrated risk per model, after these:
+
+    predictions: row, fold, outcome
+    not_done:    row, hidden ("field", or "after" a stage), name
+    sites:       row, site (each from models that never saw that site; only for a task with sites)
+
+    `costs` has a row per model.
+    """
+
+    folder: Path
+    manifest: dict[str, Any]
+    _tables: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
+
+    @property
+    def models(self) -> list[str]:
+        return list(self.manifest["models"])
+
+    @property
+    def default_model(self) -> str:
+        return "ensemble" if "ensemble" in self.models else self.models[0]
+
+    def entry(self, model: str) -> dict[str, Any]:
+        if model not in self.models:
+            raise InputError(f"There is no model {model!r}. Choose from: {', '.join(self.models)}.")
+        return self.manifest["models"][model]
+
+    def version(self, model: str) -> str:
+        return digest(self.entry(model), self.manifest["data_hash"], self.manifest["seed"])
+
+    def has_table(self, name: str) -> bool:
+        return (self.folder / f"{name}.csv").exists()
+
+    def table(self, name: str) -> pd.DataFrame:
+        if name not in self._tables:
+            self._tables[name] = pd.read_csv(self.folder / f"{name}.csv", keep_default_na=False)
+        return self._tables[name].copy(deep=False)
+
+
+def output_folder(task: Task) -> Path:
+    """Where training writes: artifacts/ in a checkout, else among the user's own files."""
+    if task.folder:
+        return task.folder
+    in_checkout = (home.ROOT / "pyproject.toml").exists() and not os.environ.get("HDP_HOME")
+    return (home.ARTIFACTS if in_checkout else home.data_dir() / "artifacts") / task.name
+
+
+def served_folder(task: Task) -> Path:
+    trained = home.settled(output_folder(task))
+    return trained if task.folder or (trained / MANIFEST).exists() else home.ARTIFACTS / task.name
+
+
+def open_artifacts(task: Task, folder: Path | None = None) -> Artifacts:
+    path = (folder or served_folder(task)) / MANIFEST
+    if not path.exists():
+        raise InputError(f"{task.name} is not trained yet. Run: hdp train --task {task.name}")
+    artifacts = _read(path, path.stat().st_mtime_ns)
+    if artifacts.manifest["data_hash"] != task.data_hash:
+        raise InputError(
+            f"The patients of {task.name} have changed since it was trained. "
+            f"Run: hdp train --task {task.name}"
+        )
+    return artifacts
+
+
+def read_manifest(path: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads(path.read_text(encoding="utf-8"))
+    except ValueError:
+        raise InputError(f"{path} is damaged. Train again with --replace.") from None
+    home.check_format(manifest, FORMAT, path)
+    return manifest
+
+
+@lru_cache(maxsize=32)
+def _read(path: Path, _changed: int) -> Artifacts:
+    return Artifacts(path.parent, read_manifest(path))
+
+
+@contextmanager
+def saving(
+    folder: Path, manifest: dict[str, Any], tables: dict[str, pd.DataFrame]
+) -> Iterator[Path]:
+    """Replace a task's artifacts all at once. Yields the draft, for any further files."""
+    with home.atomic_folder(folder) as draft:
+        if folder.exists():  # whatever else is kept there stays
+            shutil.copytree(folder, draft, dirs_exist_ok=True)
+        for name in ("sites", *tables):
+            (draft / f"{name}.csv").unlink(missing_ok=True)
+        (draft / MANIFEST).write_text(_compact_json(manifest) + "\n", encoding="utf-8")
+        for name, table in tables.items():
+            table.to_csv(draft / f"{name}.csv", index=False, lineterminator="\n")
+        yield draft
+
+
+def _compact_json(value: Any, depth: int = 0) -> str:
+    """One fold of one model to a line, so that a retraining gives a readable diff."""
+    if not isinstance(value, dict) or not value or depth == 4:
+        return json.dumps(value, ensure_ascii=False)
+    pad = " " * (depth + 1)
+    lines = [f"{pad}{json.dumps(key)}: {_compact_json(v, depth + 1)}" for key, v in value.items()]
+    return "{\n" + ",\n".join(lines) + "\n" + " " * depth + "}"
