@@ -1,0 +1,1 @@
+"""RR intervals in, atrial fibrillation (AF) burden out."""

@@ -1,0 +1,95 @@
+"""The trained AMCCNet and its results on disk: safetensors, JSON and CSV, and no pickle."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from hdp import home
+from hdp.errors import InputError
+from hdp.rhythm.decision import Rule
+
+if TYPE_CHECKING:
+    from hdp.rhythm.detectors import Network
+
+FORMAT = 1
+MANIFEST, WEIGHTS = "manifest.json", "amccnet.safetensors"
+MODELS = {
+    "amccnet": "AMCCNet",
+    "capsnet": "Single-scale capsules",
+    "gru": "GRU",
+    "rnn": "RNN",
+    "boosting": "Gradient boosting",
+    "plain_boosting": "Gradient boosting, plain",
+}
+
+
+def user_folder() -> Path:
+    return home.data_dir() / "artifacts" / "af"
+
+
+def served_folder() -> Path:
+    """The user's own training if there is one, and otherwise the shipped model."""
+    return user_folder() if (user_folder() / MANIFEST).exists() else home.ARTIFACTS / "af"
+
+
+def manifest(folder: Path) -> dict[str, Any]:
+    try:
+        found = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+        if found["format"] == FORMAT:
+            return found
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    raise _unreadable(folder)
+
+
+def results() -> pd.DataFrame:
+    """The served model and its rivals on each data set, as `scoring.summarise` gives them."""
+    return pd.read_csv(served_folder() / "results.csv")
+
+
+def load() -> tuple["Network", Rule]:
+    folder = served_folder()
+    return _load(folder, json.dumps(manifest(folder)))
+
+
+@cache
+def _load(folder: Path, manifest_text: str) -> tuple["Network", Rule]:
+    """Keyed by the manifest too, so that a running app notices a new training."""
+    from safetensors import SafetensorError
+    from safetensors.torch import load_file
+
+    from hdp.methods.nets.trainer import seeded
+    from hdp.rhythm.detectors import Network, Settings, build
+
+    try:
+        entry = json.loads(manifest_text)["models"]["amccnet"]
+        with seeded(0):  # leaves the generator as another thread's training expects it
+            module = build("amccnet", Settings(**entry["settings"]))
+        module.load_state_dict(load_file(folder / WEIGHTS))
+        return Network(module.eval()), Rule(**entry["rule"])
+    except (OSError, KeyError, TypeError, RuntimeError, SafetensorError):
+        raise _unreadable(folder) from None
+
+
+def save(
+    folder: Path, network: "Network", details: dict[str, Any], tables: dict[str, pd.DataFrame]
+) -> None:
+    from safetensors.torch import save as serialise
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with home.atomic(folder / WEIGHTS) as draft:
+        draft.write_bytes(serialise(network.module.state_dict()))
+    for name, table in tables.items():
+        text = table.to_csv(index=False, float_format="%.5g", lineterminator="\n")
+        home.write_text(folder / f"{name}.csv", text)
+    home.write_text(folder / MANIFEST, json.dumps({"format": FORMAT, **details}, indent=2) + "\n")
+
+
+def _unreadable(folder: Path) -> InputError:
+    return InputError(
+        f"The AF model in {folder} is damaged or from another version of hdp. If you trained it, "
+        "delete that folder or train again; otherwise reinstall hdp."
+    )
