@@ -74,12 +74,12 @@ class Field:
         wrong = np.isinf(codes) | (codes < self.low) | (codes > self.high)
         return wrong | (np.floor(codes) < codes) if self.count else wrong
 
-    def show(self, code: float) -> str:
-        """A coded value in the clinic's words."""
+    def brief(self, code: float) -> str:
+        """A coded value in the clinic's words. What follows a colon in a label is for the form."""
         if np.isnan(code):
             return "not done"
         if self.levels:
-            return self.levels[int(code)].label
+            return self.levels[int(code)].label.partition(": ")[0]
         return f"{np.format_float_positional(float(f'{code:.6g}'), trim='-')} {self.unit}".strip()
 
 

@@ -23,12 +23,11 @@ FIELDS = (
     Field(
         name="chest_pain", label="Chest pain", ordered=False, aliases=("cp",),
         levels=(
-            Level("none", "No anginal features, referred on other grounds"),
-            Level("non-anginal", "Non-anginal: one of the three features"),
-            Level("atypical", "Atypical angina: two of the three features"),
-            Level("typical", "Typical angina: all three features"),
+            Level("none", "No anginal features: referred on other grounds"),
+            Level("non-anginal", "Non-anginal: one of substernal, on exertion, eased by rest"),
+            Level("atypical", "Atypical angina: two of substernal, on exertion, eased by rest"),
+            Level("typical", "Typical angina: substernal, on exertion and eased by rest"),
         ),
-        help="The three features: substernal, provoked by exertion, relieved by rest.",
         stage=HISTORY, required=True,
     ),
     Field(

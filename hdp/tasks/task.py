@@ -116,6 +116,10 @@ class Task:
     def seen_range(self) -> tuple[np.ndarray, np.ndarray]:
         return np.nanmin(self.codes, axis=0), np.nanmax(self.codes, axis=0)
 
+    def unfamiliar(self, codes: np.ndarray) -> np.ndarray:
+        """Which values lie outside what training saw. They are scored, and flagged."""
+        return (codes < self.seen_range[0]) | (codes > self.seen_range[1])
+
     @cached_property
     def data_hash(self) -> str:
         """Of the patients' values, so that it is the same whatever a file's line endings are."""

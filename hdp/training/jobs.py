@@ -1,6 +1,7 @@
 """Run independent jobs side by side, here or on a Dask cluster, keeping each as it finishes."""
 
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -32,7 +33,9 @@ class Failure:
 def workers(count: int = -1, scheduler: str | None = None) -> Iterator[None]:
     """Choose where jobs run: on `count` cores (-1 for all), or on a cluster."""
     if scheduler is None:
-        with joblib.parallel_config(n_jobs=count):
+        with joblib.parallel_config(n_jobs=count), warnings.catch_warnings():
+            # A worker that grows by importing torch is taken for a leak and harmlessly restarted.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             yield
         return
     try:

@@ -1,0 +1,3 @@
+from hdp.ui.frame import open_page
+
+open_page("Patient")

@@ -1,0 +1,1 @@
+"""The served model: a risk, its interval, its setting and its explanation."""

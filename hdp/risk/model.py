@@ -1,0 +1,107 @@
+"""The served model, behind the form, the command and the API alike."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+import joblib
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from hdp.methods.calibration import Platt
+from hdp.methods.exhibit import Exhibit
+from hdp.methods.registry import METHODS
+from hdp.risk.fitting import OnFit, fitted
+from hdp.risk.interval import half_width, held_out_covariance
+from hdp.risk.setting import Setting, at_prevalence, training_setting
+from hdp.risk.shapley import Explanation, Progress, shapley_values
+from hdp.tasks import Task, get_task
+from hdp.training.store import SERVED, Artifacts, open_artifacts
+
+if TYPE_CHECKING:
+    from hdp.methods.base import Classifier
+
+_CHUNK = 4096
+_PROBE_TOLERANCE = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class RiskModel:
+    """Methods that take `patients` want a DataFrame of the task's fields, with gaps for tests not
+    done. Those that take `codes` want `task.encode`'s array, and check nothing."""
+
+    task: Task
+    name: str
+    artifacts: Artifacts
+    estimator: "Classifier"
+    calibration: Platt
+    setting: Setting
+
+    @property
+    def label(self) -> str:
+        return METHODS[self.name].label
+
+    @cached_property
+    def version(self) -> str:
+        """The hash of its manifest entry, marked if this machine's fit strays from training's."""
+        probes = np.array(self.artifacts.manifest["probes"])
+        strayed = np.abs(expit(self._log_odds(probes)) - self.artifacts.entry(self.name)["probes"])
+        local = " (local refit)" if strayed.max() > _PROBE_TOLERANCE else ""
+        return self.artifacts.version(self.name) + local
+
+    def in_setting(self, setting: Setting) -> Self:
+        return replace(self, setting=setting)
+
+    def at_prevalence(self, prevalence: float) -> Self:
+        return self.in_setting(at_prevalence(self.task, prevalence))
+
+    def risk(self, patients: pd.DataFrame) -> np.ndarray:
+        return self.risk_of_codes(self.task.encode(patients))
+
+    def risk_of_codes(self, codes: np.ndarray) -> np.ndarray:
+        return expit(self.setting(self._log_odds(codes)))
+
+    def estimate(self, patients: pd.DataFrame) -> pd.DataFrame:
+        """`risk`, and its 95% calibration range from `risk_low` to `risk_high`."""
+        log_odds = self._log_odds(self.task.encode(patients))
+        half = half_width(held_out_covariance(self.task, self.artifacts, self.name), log_odds)
+        band = {"risk": log_odds, "risk_low": log_odds - half, "risk_high": log_odds + half}
+        return pd.DataFrame({k: expit(self.setting(v)) for k, v in band.items()}, patients.index)
+
+    def explain(
+        self, patients: pd.DataFrame, *, exact: bool = False, progress: Progress | None = None
+    ) -> Explanation:
+        """Shapley values: exact for a few patients of up to 13 fields, or on request."""
+        codes = self.task.encode(patients)
+        values, exactly = shapley_values(self.risk_of_codes, codes, exact=exact, progress=progress)
+        base, *risk = self.risk_of_codes(np.vstack([np.full(codes.shape[1], np.nan), codes]))
+        table = pd.DataFrame(values, patients.index, self.task.names)
+        return Explanation(float(base), table, np.array(risk), codes, exactly)
+
+    def exhibits(self, patient: pd.DataFrame) -> list[Exhibit]:
+        """Attention, Grad-CAM, votes or weights for one patient, as the method has them."""
+        return self.estimator.exhibits(self.estimator.imputer_.fill(self.task.encode(patient)[:1]))
+
+    def _log_odds(self, codes: np.ndarray) -> np.ndarray:
+        """Calibrated for the training population."""
+        score = self.estimator.decision_function
+        if len(codes) <= _CHUNK // 2:
+            return self.calibration(score(codes) if len(codes) else np.empty(0))
+        chunks = np.array_split(codes, 2 * -(-len(codes) // (2 * _CHUNK)))
+        with ThreadPoolExecutor(min(4, joblib.cpu_count())) as threads:
+            return self.calibration(np.concatenate(list(threads.map(score, chunks))))
+
+
+def load(
+    task: str | Task = "heart", model: str | None = None, *, on_fit: OnFit | None = None
+) -> RiskModel:
+    """A served model, by default the ensemble. Its first use on a machine takes some seconds."""
+    task = get_task(task)
+    artifacts = open_artifacts(task)
+    name = model or artifacts.default_model
+    served = artifacts.entry(name)["folds"][SERVED]
+    estimator = fitted(task, name, served["params"], artifacts.manifest["seed"], on_fit)
+    calibration = Platt(*served["calibration"])
+    return RiskModel(task, name, artifacts, estimator, calibration, training_setting(task))

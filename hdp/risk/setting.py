@@ -1,0 +1,48 @@
+"""The population that a risk is stated for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from hdp.errors import InputError
+from hdp.tasks import Task
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A line in log odds from the training population's risk to this one's."""
+
+    name: str
+    population: str  # completes "Of 100 patients like this ..."
+    slope: float = 1.0
+    intercept: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not (0 < self.slope < np.inf and np.isfinite(self.intercept)):
+            raise InputError("A setting needs a positive slope and a finite intercept.")
+
+    def __call__(self, log_odds: np.ndarray) -> np.ndarray:
+        return self.slope * log_odds + self.intercept
+
+
+def training_setting(task: Task) -> Setting:
+    return Setting(f"Training population ({task.outcomes.mean():.0%})", task.population)
+
+
+def at_prevalence(task: Task, prevalence: float, name: str = "") -> Setting:
+    """Assumes that only the share of ill patients differs, not how they or the others present."""
+    if not 0 < prevalence < 1:
+        raise InputError("A prevalence is a share between 0 and 1, such as 0.088 for 8.8%.")
+    share = f"{100 * prevalence:.3g}%"
+    place = f"a {name.lower()}" if name else "a clinic"
+    return Setting(
+        f"{name or 'Chosen prevalence'} ({share})",
+        f"in {place} with a prevalence of {share}",
+        intercept=float(logit(prevalence) - logit(task.outcomes.mean())),
+    )
+
+
+def named_settings(task: Task) -> list[Setting]:
+    known = [at_prevalence(task, share, name) for name, share in task.settings.items()]
+    return [training_setting(task), *known]

@@ -1,0 +1,121 @@
+"""Fixtures shared by all tests: a private home, the app without a browser, and the app in one."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hdp_home(tmp_path_factory):
+    """Tests never touch the user's own files. Set HDP_HOME again for a home that is empty."""
+    with pytest.MonkeyPatch.context() as patch:
+        home = tmp_path_factory.mktemp("home")
+        patch.setenv("HDP_HOME", str(home))
+        yield home
+
+
+@pytest.fixture
+def command():
+    """Run `hdp` in this process: command("score", path) has exit_code, stdout and stderr."""
+    from click.testing import CliRunner
+
+    from hdp.cli import main
+
+    return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+
+
+@pytest.fixture
+def open_app():
+    """Open a page as the first of a session: open_app("Benchmark", task="diabetes")."""
+    from streamlit.testing.v1 import AppTest
+
+    def opened(page="Patient", **state):
+        app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=180)
+        for key, value in state.items():
+            app.session_state[key] = value
+        if page != "Patient":
+            app.switch_page(f"pages/{page}.py")
+        app.run()
+        assert not app.exception, app.exception
+        return app
+
+    return opened
+
+
+@contextmanager
+def _serving(*program, cwd=ROOT):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    process = subprocess.Popen(
+        [*map(str, program), "app", "--port", str(port)],
+        cwd=cwd,
+        env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"},
+        stdout=subprocess.DEVNULL,
+    )
+    url = f"http://127.0.0.1:{port}"
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        for _ in range(600):
+            try:
+                direct.open(f"{url}/_stcore/health").close()
+                break
+            except OSError:
+                assert process.poll() is None, "the app ended"
+                time.sleep(0.1)
+        yield url
+    finally:
+        process.terminate()
+        process.wait()
+
+
+@pytest.fixture(scope="session")
+def serving():
+    """Start `PROGRAM app` on a free port: with serving(program, cwd=folder) as url."""
+    return _serving
+
+
+@pytest.fixture(scope="session")
+def server(hdp_home):
+    with _serving(sys.executable, "-m", "hdp") as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    if not (path := next(filter(None, found), None)):
+        assert not os.environ.get("CI"), "CI must have Chromium"
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser, server):
+    """A laptop-sized tab on the app. Any request for another host is stopped and fails the test."""
+    context = browser.new_context(viewport={"width": 1366, "height": 768}, base_url=server)
+    context.set_default_timeout(90_000)
+    outside = []
+
+    def stop(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    context.route(lambda url: urlsplit(url).hostname not in (None, "127.0.0.1"), stop)
+    yield context.new_page()
+    context.close()
+    assert not outside
