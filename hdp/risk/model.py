@@ -51,6 +51,10 @@ class RiskModel:
         local = " (local refit)" if strayed.max() > _PROBE_TOLERANCE else ""
         return self.artifacts.version(self.name) + local
 
+    def warm_up(self) -> None:
+        """Do now what the first estimate would otherwise wait for."""
+        held_out_covariance(self.task, self.artifacts, self.name)
+
     def in_setting(self, setting: Setting) -> Self:
         return replace(self, setting=setting)
 

@@ -1,0 +1,3 @@
+from hdp.cli import main
+
+main(prog_name="hdp")

@@ -1,0 +1,116 @@
+"""The `hdp` command. Each command imports what it needs, so that the others start at once."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hdp import home
+from hdp.errors import InputError
+from hdp.methods.registry import BUDGETS, METHODS
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+task_option = click.option("--task", default="heart", show_default=True, help="What is predicted.")
+
+
+class Refusal(click.ClickException):
+    exit_code = 2
+
+
+class Command(click.Command):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except InputError as error:
+            raise Refusal(str(error)) from None
+        except BrokenPipeError:
+            raise  # click ends quietly, as `hdp score FILE | head` should
+        except OSError as error:
+            raise Refusal(f"{error.filename or 'A file'}: {error.strerror or error}") from None
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="hdp")
+def main() -> None:
+    """Calibrated, explained heart disease risk. For research and teaching; not a medical device."""
+
+
+main.command_class = Command
+
+
+@main.command()
+@click.option("--port", type=click.IntRange(1, 65535), help="Default: 8501, or the next free one.")
+def app(port: int | None) -> None:
+    """Open the dashboard, on this computer only."""
+    from streamlit.web import cli
+
+    cli.main(["run", str(home.ROOT / "app.py"), *([f"--server.port={port}"] if port else [])])
+
+
+@main.command()
+@click.option("--task", help="Default: every task.")
+def prepare(task: str | None) -> None:
+    """Fit the served models now instead of at first use."""
+    from tqdm import tqdm
+
+    from hdp.risk.model import load
+    from hdp.tasks import get_task, task_names
+    from hdp.training.store import open_artifacts
+
+    for chosen in map(get_task, [task] if task else task_names()):
+        for name in tqdm(open_artifacts(chosen).models, chosen.name, unit="model"):
+            load(chosen, name).warm_up()
+
+
+@main.command()
+@task_option
+def models(task: str) -> None:
+    """List a task's models, with their held-out AUC and log loss."""
+    from sklearn.metrics import log_loss, roc_auc_score
+
+    from hdp.tasks import get_task
+    from hdp.training.store import open_artifacts
+
+    artifacts = open_artifacts(get_task(task))
+    held_out = artifacts.table("predictions")
+    for name in artifacts.models:
+        auc, loss = (one(held_out["outcome"], held_out[name]) for one in (roc_auc_score, log_loss))
+        click.echo(f"{name:18} AUC {auc:.3f}  log loss {loss:.3f}  {METHODS[name].label}")
+
+
+@main.command()
+@click.option("--task", help="A task, or `af` for the rhythm model. Default: the five built in.")
+@click.option("--models", default="", metavar="A,B", help="Default: all.")
+@click.option("--budget", type=click.Choice(list(BUDGETS)), default="standard", show_default=True)
+@click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=42, show_default=True)
+@click.option("--out", type=FOLDER, help="Write here, and leave the served models as they are.")
+@click.option("--replace", is_flag=True, help="Replace a fuller run, or a task of the same name.")
+@click.option("--jobs", type=click.IntRange(1), help="Cores to use. Default: all.")
+@click.option("--scheduler", metavar="ADDRESS", help="A Dask cluster. The table is sent to it.")
+def train(
+    task: str | None,
+    models: str,
+    budget: str,
+    seed: int,
+    out: Path | None,
+    replace: bool,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Train and cross-validate. An interrupted run resumes."""
+    import joblib
+
+    from hdp.methods.registry import with_members
+    from hdp.tasks import BUILT_IN, get_task
+    from hdp.training import command
+    from hdp.training.jobs import workers
+
+    tasks = [get_task(name) for name in ([task] if task else BUILT_IN)]
+    names = [m.name for m in with_members([n.strip() for n in models.split(",") if n] or METHODS)]
+    for chosen in [] if replace else tasks:
+        command.check_replacing(chosen, names, BUDGETS[budget], out)
+    command.announce(tasks, names, BUDGETS[budget], jobs or joblib.cpu_count())
+    with workers(jobs or -1, scheduler):
+        for chosen in tasks:
+            command.train_task(chosen, names, BUDGETS[budget], seed, out=out, replace=replace)
