@@ -1,4 +1,10 @@
-"""Our ensemble: a few registry methods, chosen and weighted on the inner folds."""
+"""Our ensemble: a few registry methods, chosen and weighted on the inner folds.
+
+Picking the best of 24 methods on a few hundred patients mostly picks luck, and loses to a fixed
+blend. So the choice starts from four unlike methods, and any other enters only on clear evidence.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.optimize import minimize
@@ -6,21 +12,32 @@ from scipy.special import softmax
 
 from hdp.methods.blend import Blend, pool
 from hdp.methods.registry import METHODS
-from hdp.methods.search import Inner
+from hdp.methods.search import Inner, sure_gain
 
-MAX_MEMBERS = 4
+START = ("xgboost", "forest", "svm", "autoencoder")
+MAX_MEMBERS = 5
 MAX_COST = 24  # microseconds a row: an exact explanation scores 8,192 rows
-_SHRINKAGE = 2.0  # the pull toward equal weights, in units of one patient's log loss
+_EVIDENCE = 3.0  # standard errors, since about a hundred changes are tried
+_SHRINKAGE = 0.7  # the pull toward equal weights, in units of one patient's log loss
+_MIN_WEIGHT = 0.08
 
 
-def _fits(name: str) -> set[str]:
+def _fits(name: str) -> list[str]:
     members = METHODS[name].members
-    return set().union(*map(_fits, members)) if members else {name}
+    return [fit for member in members for fit in _fits(member)] if members else [name]
 
 
 def _allowed(names: list[str]) -> bool:
     fits = [fit for name in names for fit in _fits(name)]
-    return len(set(fits)) == len(fits) and sum(METHODS[fit].cost for fit in fits) <= MAX_COST
+    affordable = sum(METHODS[fit].cost for fit in fits) <= MAX_COST
+    return 0 < len(names) <= MAX_MEMBERS and len(set(fits)) == len(fits) and affordable
+
+
+def _changes(chosen: list[str], candidates: list[str]) -> Iterator[list[str]]:
+    """Every blend that adds, drops or swaps one member."""
+    for kept in [chosen, *([name for name in chosen if name != out] for out in chosen)]:
+        yield kept
+        yield from ([*kept, name] for name in candidates if name not in chosen)
 
 
 class Ensemble(Blend):
@@ -30,20 +47,27 @@ class Ensemble(Blend):
     def weigh(cls, inner: Inner) -> dict[str, float]:
         held_out = {name: member.held_out for name, member in inner.members.items()}
 
-        def loss(names: list[str], shares: np.ndarray) -> float:
-            return inner.loss(pool(dict(zip(names, shares, strict=True)), held_out))
+        def losses(names: list[str], shares: np.ndarray | None = None) -> np.ndarray:
+            weights = np.ones(len(names)) if shares is None else shares
+            return inner.losses(pool(dict(zip(names, weights, strict=True)), held_out))
 
-        chosen: list[str] = []
-        while len(chosen) < MAX_MEMBERS:
-            options = [[*chosen, name] for name in held_out if _allowed([*chosen, name])]
-            if not options:
-                break
-            chosen = min(options, key=lambda names: loss(names, np.ones(len(names))))
-
-        def penalised(scores: np.ndarray) -> float:
-            return (
-                inner.weights.sum() * loss(chosen, softmax(scores)) + _SHRINKAGE * scores @ scores
+        def weights_for(names: list[str]) -> dict[str, float]:
+            found = minimize(
+                lambda scores: losses(names, softmax(scores)).sum() + _SHRINKAGE * scores @ scores,
+                np.zeros(len(names)),
+                method="L-BFGS-B",
+                options={"eps": 1e-3, "ftol": 1e-6},
             )
+            return dict(zip(names, softmax(found.x), strict=True))
 
-        found = minimize(penalised, np.zeros(len(chosen)), method="Powell", tol=1e-3)
-        return dict(zip(chosen, softmax(found.x), strict=True))
+        chosen = [name for name in START if name in held_out] or list(held_out)[:1]
+        while True:
+            current = losses(chosen)
+            options = list(filter(_allowed, _changes(chosen, list(held_out))))
+            gains = [sure_gain(current, losses(names), _EVIDENCE) for names in options]
+            if max(gains) <= 0:
+                break
+            chosen = options[int(np.argmax(gains))]
+        return weights_for(
+            [n for n, weight in weights_for(chosen).items() if weight >= _MIN_WEIGHT]
+        )

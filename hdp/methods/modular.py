@@ -67,8 +67,10 @@ class Modular(Network):
 class Mlp(Modular):
     space: ClassVar[Space] = {
         **_SHARED,
+        "learning_rate": Between(0.001, 0.0003, 0.02),
+        "dropout": Between(0.5, 0, 0.6),
         "width": Choice(64, 32, 128),
-        "activation": Choice("gelu", "relu"),
+        "activation": Choice("relu", "gelu"),
     }
     trials = 8
 

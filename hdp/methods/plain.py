@@ -202,7 +202,7 @@ class AdaBoost(Plain):
 class Ann(Plain):
     """The (64, 32) network of EHAD. Ours: weight decay takes the place of early stopping."""
 
-    space: ClassVar[Space] = {"decay": Between(2.5, 0.01, 8), "rate": Between(0.003, 0.001, 0.02)}
+    space: ClassVar[Space] = {"decay": Between(0.8, 0.01, 3), "rate": Between(0.0006, 0.0002, 0.01)}
     trials = 8
 
     def model(self, **settings: Any) -> Any:

@@ -101,6 +101,13 @@ class Inner:
         done = ~np.isnan(log_odds)
         return calibrated_loss(log_odds[done], self.outcomes[done], self.weights[done])
 
+    def losses(self, log_odds: np.ndarray) -> np.ndarray:
+        """Each person's calibrated log loss."""
+        by_row = self.weights * losses(self.calibrated({}, log_odds).held_out, self.outcomes)
+        if self.groups is None:
+            return by_row
+        return np.bincount(self.groups, by_row)[np.unique(self.groups)]
+
     def calibrated(self, params: Params, log_odds: np.ndarray) -> Tuned:
         calibration = fit_platt(log_odds, self.outcomes, self.weights)
         return Tuned(params, calibration, calibration(log_odds))
@@ -137,18 +144,14 @@ def tpe(inner: Inner, kind: type["Classifier"], space: Space, given: Params) -> 
             study.tell(trial, path[-1])
             if best_path is None or path[-1] < best_path[-1]:
                 best, best_path = params, path
-    return best if _clearly_better(inner, kind, best, standard) else standard
+    before, after = (inner.losses(inner.held_out(kind, params)) for params in (standard, best))
+    return best if sure_gain(before, after, 1.0) > 0 else standard
 
 
-def _clearly_better(inner: Inner, kind: type["Classifier"], new: Params, old: Params) -> bool:
-    new_loss, old_loss = (
-        losses(inner.calibrated(params, inner.held_out(kind, params)).held_out, inner.outcomes)
-        for params in (new, old)
-    )
-    gain = old_loss - new_loss
-    if inner.groups is not None:
-        gain = np.bincount(inner.groups, gain * inner.weights)[np.unique(inner.groups)]
-    return bool(gain.mean() > gain.std() / np.sqrt(len(gain)))
+def sure_gain(before: np.ndarray, after: np.ndarray, standard_errors: float) -> float:
+    """The mean fall in people's losses, less this many standard errors of it."""
+    gain = before - after
+    return float(gain.mean() - standard_errors * gain.std() / np.sqrt(len(gain)))
 
 
 def _suggest(trial: Any, name: str, setting: Between | Choice) -> Any:

@@ -32,7 +32,9 @@ def esc_2019(patients: pd.DataFrame) -> np.ndarray:
     band = np.digitize(age, [40, 50, 60, 70])
     probability = np.full(len(patients), np.nan)
     for (sex, pain), percentages in _ESC_2019.items():
-        rows = ((patients["sex"] == sex) & (patients["chest_pain"] == pain)).to_numpy() & (age >= 30)
+        rows = ((patients["sex"] == sex) & (patients["chest_pain"] == pain)).to_numpy() & (
+            age >= 30
+        )
         probability[rows] = np.array(percentages)[band[rows]] / 100
     return probability
 

@@ -22,7 +22,9 @@ def line_covariance(
     people = np.arange(len(risks)) if groups is None else groups
     count, rng = people.max() + 1, np.random.default_rng(0)
     log_odds = to_log_odds(risks)
-    draws = (np.bincount(rng.integers(count, size=count), minlength=count) for _ in range(_RESAMPLES))
+    draws = (
+        np.bincount(rng.integers(count, size=count), minlength=count) for _ in range(_RESAMPLES)
+    )
     return np.cov([fit_platt(log_odds, outcomes, drawn[people]) for drawn in draws], rowvar=False)
 
 

@@ -27,7 +27,11 @@ def model_dash(name: str) -> str:
 _AXIS = {"gridcolor": GRID, "zeroline": False, "automargin": True, "title": {"standoff": 10}}
 _TEMPLATE = go.layout.Template(
     layout={
-        "font": {"family": '"Source Sans", "Source Sans Pro", sans-serif', "size": 14, "color": INK},
+        "font": {
+            "family": '"Source Sans", "Source Sans Pro", sans-serif',
+            "size": 14,
+            "color": INK,
+        },
         "colorway": PALETTE,
         "paper_bgcolor": "white",
         "plot_bgcolor": "white",
