@@ -1,0 +1,175 @@
+"""Discrimination, calibration and classification, as functions of how often each row counts."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import expit, logit
+
+from hdp.evaluation.intervals import Risks, Statistic, bootstrap, columns, stacked, summary
+
+# One for all, or per model: a number, or each row's own, as when every fold chose one.
+Thresholds = float | Mapping[str, float | np.ndarray]
+
+_LIMIT = 1e-6  # a risk of exactly 0 or 1 has no log odds
+_ECE_BINS = 10
+
+
+class Metric(NamedTuple):
+    label: str
+    better: int  # +1 where higher is better, -1 where lower is, 0 where neither
+    meaning: str
+
+
+METRICS = {
+    "auc": Metric("AUC", 1, "How often a patient with the outcome outranks one without."),
+    "pr_auc": Metric("PR-AUC", 1, "Average precision. Chance is the prevalence."),
+    "log_loss": Metric("Log loss", -1, "Error of the risks, harsh on confident mistakes."),
+    "brier": Metric("Brier", -1, "Mean squared error of the risks."),
+    "ece": Metric(
+        "ECE", -1, "Mean gap between risk and outcome in ten bands. Resampling inflates it."
+    ),
+    "slope": Metric("Calibration slope", 0, "Ideally 1. Below 1, the risks are too extreme."),
+    "intercept": Metric("Calibration intercept", 0, "Ideally 0. Below 0, the risks are too high."),
+    "accuracy": Metric("Accuracy", 1, "Share of patients called correctly."),
+    "sensitivity": Metric("Sensitivity", 1, "Share of those with the outcome called positive."),
+    "specificity": Metric("Specificity", 1, "Share of those without it called negative."),
+    "precision": Metric("Precision", 1, "Share of those called positive who had the outcome."),
+    "f1": Metric("F1", 1, "Harmonic mean of precision and sensitivity."),
+    "mcc": Metric("MCC", 1, "Matthews’ correlation of the calls with the outcome."),
+}
+
+
+def metrics(
+    outcomes: ArrayLike, risks: Risks, groups: ArrayLike | None = None, thresholds: Thresholds = 0.5
+) -> pd.DataFrame:
+    """`model`, `metric` (a key of METRICS), `estimate`, `low` and `high`. NaN where undefined."""
+    found = resampled(outcomes, risks, groups, thresholds)
+    return stacked(
+        {name: pd.DataFrame({"metric": list(METRICS), **summary(found[name])}) for name in found}
+    )
+
+
+def resampled(
+    outcomes: ArrayLike, risks: Risks, groups: ArrayLike | None, thresholds: Thresholds
+) -> dict[str, np.ndarray]:
+    """Per model, an array of metrics by resamples, of which the first is the sample itself."""
+    ill = np.asarray(outcomes) == 1
+    statistics = {
+        name: _statistic(ill, risk, calls(name, risk, thresholds))
+        for name, risk in columns(risks).items()
+    }
+    return bootstrap(statistics, len(ill), groups)
+
+
+def estimates(
+    outcomes: ArrayLike, risk: ArrayLike, called: ArrayLike | None = None
+) -> dict[str, float]:
+    """One model's metrics without intervals. By default it calls a risk of one half positive."""
+    risk = np.asarray(risk, dtype=float)
+    positive = risk >= 0.5 if called is None else np.asarray(called, dtype=bool)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values = _statistic(np.asarray(outcomes) == 1, risk, positive)(np.ones((len(risk), 1)))
+    return dict(zip(METRICS, values[:, 0].tolist(), strict=True))
+
+
+def calls(name: str, risk: np.ndarray, thresholds: Thresholds) -> np.ndarray:
+    return risk >= (thresholds[name] if isinstance(thresholds, Mapping) else thresholds)
+
+
+def _statistic(ill: np.ndarray, risk: np.ndarray, called: np.ndarray) -> Statistic:
+    ranking, calibration = _ranking(ill, risk), _calibration(ill, risk)
+    losses = -np.log(np.maximum(np.where(ill, risk, 1 - risk), _LIMIT))
+    band = np.minimum((risk * _ECE_BINS).astype(int), _ECE_BINS - 1)
+    cells = [ill & called, ill & ~called, ~ill & called, ~ill & ~called]
+    gaps = (band == np.arange(_ECE_BINS)[:, None]) * (ill - risk)
+    terms = np.vstack([*cells, losses, (risk - ill) ** 2, gaps])
+
+    def statistic(weights: np.ndarray) -> np.ndarray:
+        sums = terms @ weights
+        tp, fn, fp, tn, loss, squares, *gap = sums / sums[:4].sum(axis=0)
+        margins = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
+        return np.array(
+            [
+                *ranking(weights),
+                loss,
+                squares,
+                np.abs(gap).sum(axis=0),
+                *calibration(weights),
+                tp + tn,
+                tp / (tp + fn),
+                tn / (tn + fp),
+                tp / (tp + fp),
+                2 * tp / (2 * tp + fp + fn),
+                (tp * tn - fp * fn) / np.sqrt(margins),
+            ]
+        )
+
+    return statistic
+
+
+def _ranking(ill: np.ndarray, risk: np.ndarray) -> Statistic:
+    """AUC and average precision. The sorting is done once, and a resample only adds up weights."""
+    order = np.argsort(-risk, kind="stable")
+    cases, controls = order[ill[order]], order[~ill[order]]
+    # For each case: how many controls are above it, how many at or above it, and how many cases.
+    above = np.searchsorted(-risk[controls], -risk[cases], "left")
+    reached = np.searchsorted(-risk[controls], -risk[cases], "right")
+    cases_reached = np.searchsorted(-risk[cases], -risk[cases], "right")
+
+    def statistic(weights: np.ndarray) -> np.ndarray:
+        counted = weights[cases]
+        true, false = _running(counted), _running(weights[controls])
+        tp, fp = true[cases_reached], false[reached]
+        outranked = np.einsum("ij,ij->j", counted, false[above] + fp) / 2
+        precision = np.einsum("ij,ij->j", counted, tp / np.maximum(tp + fp, 1))
+        return np.array([1 - outranked / (true[-1] * false[-1]), precision / true[-1]])
+
+    return statistic
+
+
+def _running(weights: np.ndarray) -> np.ndarray:
+    totals = np.zeros((len(weights) + 1, weights.shape[1]))
+    np.cumsum(weights, axis=0, out=totals[1:])
+    return totals
+
+
+def _calibration(ill: np.ndarray, risk: np.ndarray) -> Statistic:
+    """The slope of a logistic recalibration, and its intercept when the slope is held at one.
+
+    Ours: each resample takes one Newton step from the sample's own fit, the approximate bootstrap
+    of Davidson and MacKinnon, which needs matrix products only.
+    """
+    x = logit(np.clip(risk, _LIMIT, 1 - _LIMIT))
+    ones, overlap = np.ones(len(x)), 0 < ill.sum() < len(ill)
+    shift = _logistic(ones[:, None], ill, x)[0] if overlap else np.nan
+    # Where the risks separate the outcomes, or are all alike, no slope is best.
+    overlap = overlap and x[ill].min() < x[~ill].max() and x[~ill].min() < x[ill].max()
+    slope, level = _logistic(np.column_stack([x, ones]), ill, 0 * x) if overlap else [np.nan] * 2
+    lined, shifted = expit(slope * x + level), expit(x + shift)
+    error, spread = ill - lined, lined * (1 - lined)
+    terms = np.array(
+        [error * x, error, spread * x**2, spread * x, spread, ill - shifted, shifted - shifted**2]
+    )
+
+    def statistic(weights: np.ndarray) -> np.ndarray:
+        by_slope, by_level, xx, x1, total, by_shift, curvature = terms @ weights
+        step = (total * by_slope - x1 * by_level) / (xx * total - x1**2)
+        return np.array([slope + step, shift + by_shift / curvature])
+
+    return statistic
+
+
+def _logistic(design: np.ndarray, ill: np.ndarray, offset: np.ndarray) -> np.ndarray:
+    """Maximum likelihood by Newton's method, with steps kept short so that it cannot run away."""
+    line = np.zeros(design.shape[1])
+    for _ in range(200):
+        risk = expit(design @ line + offset)
+        curvature = (design.T * (risk * (1 - risk))) @ design
+        step = np.linalg.lstsq(curvature, design.T @ (ill - risk))[0]
+        line += step / max(1, np.abs(step).max())
+        if np.abs(step).max() < 1e-7:
+            return line
+    return np.full(len(line), np.nan)
