@@ -1,0 +1,1 @@
+"""A user's file: read, decode, check, score, validate, export."""
