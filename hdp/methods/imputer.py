@@ -110,8 +110,14 @@ def _remembered(task: Task, codes: bytes) -> Imputer:
 
 
 def blank(task: Task, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A copy with tests hidden as a clinic hides them: a work-up cut short, and stray gaps."""
+    """A copy with tests hidden: a work-up cut short, as in a clinic, and stray gaps.
+
+    Explanations hide required fields too. A hidden category is filled with a value between its
+    levels, which trees that never met one would take for the commoner level, so those are hidden
+    here as well. A required number is not: its filled value is one that real patients have.
+    """
     cuts = np.array([task.later_than(stage) for stage in task.stages])
     cut_short = cuts[rng.integers(len(cuts), size=len(codes))]
-    stray = rng.random(codes.shape) < rng.uniform(0, 0.4, (len(codes), 1))
-    return np.where(cut_short | (stray & task.optional), np.nan, codes)
+    stray = rng.random(codes.shape) < rng.random((len(codes), 1))
+    may_hide = task.optional | [bool(field.levels) for field in task.fields]
+    return np.where(cut_short | (stray & may_hide), np.nan, codes)

@@ -130,6 +130,8 @@ def tpe(inner: Inner, kind: type["Classifier"], space: Space, given: Params) -> 
         sampler = optuna.samplers.TPESampler(n_startup_trials=max(2, trials // 3), seed=inner.seed)
     study = optuna.create_study(sampler=sampler)
     study.enqueue_trial(defaults(space))
+    if "blank" in space:  # it helps on some tasks and hurts on others, so both are always tried
+        study.enqueue_trial(defaults(space) | {"blank": False})
     best, best_path = standard, None
     for _ in range(trials):
         trial = study.ask()
