@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hdp.errors import InputError
-from hdp.tasks.fields import GLUCOSE_MMOL, Field
+from hdp.tasks.fields import AGE_ALIASES, DIASTOLIC_ALIASES, GLUCOSE_MMOL, Field, FileForms
 from hdp.tasks.task import Card, Derived, Task, Values
 
 _SHA256 = "698c203a14aa31941d2251175330c9199f3ccdb31597abbba2a3e35416257a72"
@@ -18,38 +18,43 @@ FIRST, EXAMINATION, LABORATORY = "Age and glucose", "History and examination", "
 # fmt: off
 FIELDS = (
     Field(
-        name="age", label="Age", unit="years", low=18, high=110, aliases=("Age",),
+        name="age", label="Age", unit="years", low=18, high=110,
+        aliases=("Age", *AGE_ALIASES),
         stage=FIRST, view="demographic", required=True,
     ),
     Field(
         name="glucose", label="Two-hour glucose", unit="mg/dL", low=30, high=800, trend=1,
-        zero_is_gap=True, other_units=(GLUCOSE_MMOL,), aliases=("Glucose",),
+        zero_is_gap=True, other_units=(GLUCOSE_MMOL,),
+        aliases=("Glucose", "plas", "glu", "plasma glucose", "2-hour glucose", "2h glucose"),
         help="From an oral glucose tolerance test.", stage=FIRST, view="diagnostic", required=True,
     ),
     Field(
         name="pregnancies", label="Pregnancies", low=0, high=25, count=True,
-        aliases=("Pregnancies",), stage=EXAMINATION, view="demographic",
+        aliases=("Pregnancies", "preg", "pregnant", "npreg"), stage=EXAMINATION, view="demographic",
     ),
     Field(
         name="pedigree", label="Family history score", low=0, high=5, decimals=3, trend=1,
         skewed=True, help="The diabetes pedigree function of Smith et al.",
-        aliases=("DiabetesPedigreeFunction",), stage=EXAMINATION, view="demographic",
+        aliases=("DiabetesPedigreeFunction", "pedi", "ped", "dpf", "diabetes pedigree"),
+        stage=EXAMINATION, view="demographic",
     ),
     Field(
         name="bmi", label="Body mass index", unit="kg/m²", low=10, high=90, decimals=1, trend=1,
-        zero_is_gap=True, aliases=("BMI",), stage=EXAMINATION,
+        zero_is_gap=True, aliases=("BMI", "mass"), stage=EXAMINATION,
     ),
     Field(
         name="diastolic_bp", label="Diastolic pressure", unit="mmHg", low=20, high=200,
-        zero_is_gap=True, aliases=("BloodPressure",), stage=EXAMINATION,
+        zero_is_gap=True, aliases=("BloodPressure", "pres", "pressure", "bp", *DIASTOLIC_ALIASES),
+        stage=EXAMINATION,
     ),
     Field(
         name="skinfold", label="Triceps skinfold", unit="mm", low=2, high=100,
-        zero_is_gap=True, aliases=("SkinThickness",), stage=EXAMINATION,
+        zero_is_gap=True, aliases=("SkinThickness", "skin", "triceps"), stage=EXAMINATION,
     ),
     Field(
         name="insulin", label="Two-hour insulin", unit="µU/mL", low=1, high=1500, skewed=True,
-        zero_is_gap=True, aliases=("Insulin",), stage=LABORATORY, view="diagnostic",
+        zero_is_gap=True, aliases=("Insulin", "insu", "serum insulin", "2-hour insulin"),
+        stage=LABORATORY, view="diagnostic",
     ),
 )
 
@@ -98,6 +103,15 @@ DIABETES = Task(
     fields=FIELDS,
     outcome="diabetes",
     outcome_label="Diabetes",
+    files=FileForms(
+        outcome_words=(("tested negative", "non-diabetic"), ("tested positive", "diabetic")),
+        match_on=("age", "glucose", "pregnancies", "pedigree", "bmi", "diastolic_bp"),
+        bare_columns=(
+            *("pregnancies", "glucose", "diastolic_bp", "skinfold"),
+            *("insulin", "bmi", "pedigree", "age"),
+        ),
+        shareable=False,
+    ),
     population="in a study of Pima women",
     event="had diabetes on follow-up",
     benchmark=True,

@@ -1,5 +1,7 @@
 """One description of a field drives the form, the file reader, the checks and the charts."""
 
+import dataclasses
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -83,12 +85,49 @@ class Field:
         return f"{np.format_float_positional(float(f'{code:.6g}'), trim='-')} {self.unit}".strip()
 
 
+@dataclass(frozen=True)
+class Coding:
+    """What one family of files means by its codes: per field, a code's level, or None for a gap."""
+
+    name: str
+    label: str
+    codes: Mapping[str, Mapping[str, str | None]]
+    inverted: bool = False  # an outcome of 0 means ill
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileForms:
+    """How other people's files hold a task's patients, beyond each field's own aliases."""
+
+    outcome_words: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())  # for 0, and for 1
+    codings: tuple[Coding, ...] = ()  # the first is the publisher's
+    # Per field, the level that a public copy's word names, and the level that it stands for.
+    copied_words: Mapping[str, Mapping[str, str]] = dataclasses.field(default_factory=dict)
+    match_on: tuple[str, ...] = ()  # the few fields by which a training patient is recognised
+    bare_columns: tuple[str, ...] = ()  # of a file with no header; the outcome may follow them
+    shareable: bool = True  # whether training rows may be handed out as a sample
+
+
 YES_NO = (
-    Level("no", "No", ("n", "false", "f", "0", "absent", "negative")),
-    Level("yes", "Yes", ("y", "true", "t", "1", "present", "positive")),
+    Level("no", "No", ("n", "false", "f", "0", "absent", "absence", "negative", "neg")),
+    Level("yes", "Yes", ("y", "true", "t", "1", "present", "presence", "positive", "pos")),
 )
 SEXES = (
-    Level("female", "Female", ("f", "w", "woman", "0")),
-    Level("male", "Male", ("m", "man", "1")),
+    Level("female", "Female", ("f", "w", "woman", "women", "fem", "0")),
+    Level("male", "Male", ("m", "man", "men", "1")),
 )
+AGE_ALIASES = ("patient age",)
+SEX_ALIASES = ("gender", "patient sex")
+SYSTOLIC_ALIASES = ("systolic", "sbp", "sys bp", "systolic bp", "systolic blood pressure")
+DIASTOLIC_ALIASES = ("diastolic", "dbp", "dia bp", "diastolic blood pressure")
+OUTCOME_ALIASES = ("outcome", "target", "class", "label", "result", "output", "diagnosis")
 GLUCOSE_MMOL = Unit("mmol/L", 18.016)
+UNIT_ALIASES = {
+    "years": ("y", "yr", "yrs", "year"),
+    "/min": ("bpm", "1/min", "per min", "per minute", "beats/min", "beats per minute"),
+    "mg/dL": ("mg%", "mg/100 mL"),
+    "mmol/L": ("mmol", "mM"),
+    "ng/mL": ("µg/L", "mcg/L"),
+    "ng/L": ("pg/mL",),
+    "µU/mL": ("mU/L", "µIU/mL", "mIU/L", "mu U/mL"),
+}

@@ -5,7 +5,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from hdp.tasks.fields import SEXES, YES_NO, Field, Level, Unit
+from hdp.tasks.fields import (
+    AGE_ALIASES,
+    SEX_ALIASES,
+    SEXES,
+    SYSTOLIC_ALIASES,
+    YES_NO,
+    Coding,
+    Field,
+    FileForms,
+    Level,
+    Unit,
+)
 from hdp.tasks.task import DATA, Card, Derived, Task, Values, read_table
 
 HISTORY, RESTING, EXERCISE, IMAGING = "History", "Resting work-up", "Exercise ECG", "Imaging"
@@ -13,82 +24,151 @@ HISTORY, RESTING, EXERCISE, IMAGING = "History", "Resting work-up", "Exercise EC
 # fmt: off
 FIELDS = (
     Field(
-        name="age", label="Age", unit="years", low=18, high=110, trend=1,
+        name="age", label="Age", unit="years", low=18, high=110, trend=1, aliases=AGE_ALIASES,
         stage=HISTORY, view="demographic", required=True,
     ),
     Field(
-        name="sex", label="Sex", levels=SEXES, trend=1, aliases=("gender",),
+        name="sex", label="Sex", levels=SEXES, trend=1, aliases=SEX_ALIASES,
         stage=HISTORY, view="demographic", required=True,
     ),
     Field(
-        name="chest_pain", label="Chest pain", ordered=False, aliases=("cp",),
+        name="chest_pain", label="Chest pain", ordered=False,
+        aliases=("cp", "chest pain type", "cp type", "pain type", "chest", "angina type"),
         levels=(
-            Level("none", "No anginal features: referred on other grounds"),
-            Level("non-anginal", "Non-anginal: one of substernal, on exertion, eased by rest"),
-            Level("atypical", "Atypical angina: two of substernal, on exertion, eased by rest"),
-            Level("typical", "Typical angina: substernal, on exertion and eased by rest"),
+            Level("none", "No anginal features: referred on other grounds",
+                  ("asymptomatic", "asympt", "no pain", "no chest pain", "no symptoms")),
+            Level("non-anginal", "Non-anginal: one of substernal, on exertion, eased by rest",
+                  ("non-anginal pain", "non-anginal chest pain", "non-angina", "notang")),
+            Level("atypical", "Atypical angina: two of substernal, on exertion, eased by rest",
+                  ("atypical chest pain", "nontypical", "atyp angina", "abnang")),
+            Level("typical", "Typical angina: substernal, on exertion and eased by rest",
+                  ("typical chest pain", "typ angina")),
         ),
         stage=HISTORY, required=True,
     ),
     Field(
         name="resting_bp", label="Systolic pressure", unit="mmHg", low=50, high=300, trend=1,
-        zero_is_gap=True, aliases=("trestbps",), stage=RESTING,
+        zero_is_gap=True, stage=RESTING,
+        aliases=("trestbps", "trtbps", "rest bp", "resting bp s", "bp", "blood pressure",
+                 "resting blood pressure", "rest sbp", "resting systolic bp", *SYSTOLIC_ALIASES),
     ),
     Field(
         name="cholesterol", label="Cholesterol", unit="mg/dL", low=50, high=1000, trend=1,
-        zero_is_gap=True, other_units=(Unit("mmol/L", 38.67),), aliases=("chol",), stage=RESTING,
+        zero_is_gap=True, other_units=(Unit("mmol/L", 38.67),), stage=RESTING,
+        aliases=("chol", "total cholesterol", "serum cholesterol", "total chol", "cholestoral",
+                 "serum cholestoral"),
     ),
     Field(
         name="high_glucose", label="High fasting glucose", levels=YES_NO, trend=1,
-        help="Above 120 mg/dL (6.7 mmol/L).", aliases=("fbs",), stage=RESTING,
+        help="Above 120 mg/dL (6.7 mmol/L).", stage=RESTING,
+        aliases=("fbs", "fasting bs", "fasting blood sugar", "fbs over 120", "fbs > 120",
+                 "fasting blood sugar > 120", "fasting blood sugar > 120 mg/dL", "high fbs",
+                 "fasting glucose > 120", "fasting glucose > 120 mg/dL"),
     ),
     Field(
-        name="resting_ecg", label="Resting ECG", ordered=False, aliases=("restecg",),
+        name="resting_ecg", label="Resting ECG", ordered=False,
+        aliases=("restecg", "ecg", "ekg", "resting ekg", "ekg results", "ecg results",
+                 "resting ecg results", "resting electrocardiographic results"),
         levels=(
-            Level("normal", "Normal"),
-            Level("st-t", "ST-T abnormality"),
-            Level("lvh", "LV hypertrophy"),
+            Level("normal", "Normal", ("norm",)),
+            Level("st-t", "ST-T abnormality",
+                  ("st", "st-t wave abnormality", "st-t abnormal", "st-t changes")),
+            Level("lvh", "LV hypertrophy",
+                  ("left ventricular hypertrophy", "left vent hyper", "hypertrophy")),
         ),
         stage=RESTING, view="diagnostic",
     ),
     Field(
         name="max_heart_rate", label="Peak heart rate", unit="/min", low=40, high=240, trend=-1,
-        aliases=("thalach",), stage=EXERCISE,
+        aliases=("thalach", "thalch", "thalachh", "max hr", "hr max", "peak hr", "maximum hr",
+                 "maximum heart rate", "max heart rate achieved", "maximum heart rate achieved"),
+        stage=EXERCISE,
     ),
     Field(
         name="exercise_angina", label="Angina on exercise", levels=YES_NO, trend=1,
-        aliases=("exang",), stage=EXERCISE,
+        aliases=("exang", "exng", "exercise induced angina", "ex angina"), stage=EXERCISE,
     ),
     Field(
         name="st_depression", label="ST depression", unit="mm", low=-5, high=10, decimals=1,
         trend=1, help="On exercise, relative to rest. Negative for elevation.",
-        aliases=("oldpeak",), stage=EXERCISE, view="diagnostic",
+        aliases=("oldpeak", "st dep", "st segment depression"), stage=EXERCISE, view="diagnostic",
     ),
     Field(
-        name="st_slope", label="ST slope at peak", aliases=("slope",), trend=1,
-        levels=(Level("up", "Upsloping"), Level("flat", "Flat"), Level("down", "Downsloping")),
+        name="st_slope", label="ST slope at peak", trend=1,
+        aliases=("slope", "slp", "slope of st", "st segment slope", "slope of peak exercise st",
+                 "slope of peak exercise st segment", "peak st slope"),
+        levels=(
+            Level("up", "Upsloping", ("upslope", "upward", "ascending")),
+            Level("flat", "Flat", ("horizontal",)),
+            Level("down", "Downsloping", ("downslope", "downward", "descending")),
+        ),
         stage=EXERCISE, view="diagnostic",
     ),
     Field(
         name="calcified_vessels", label="Calcified vessels", low=0, high=3, count=True, trend=1,
         help="Major vessels that show calcium on fluoroscopy, a test now rarely done. It is "
         "neither the angiogram nor a CT calcium score.",
-        aliases=("ca",), stage=IMAGING, test="Fluoroscopy (historical)", view="diagnostic",
+        aliases=("ca", "caa", "number of vessels fluro", "major vessels", "num major vessels",
+                 "number of major vessels", "no of major vessels", "major vessels colored",
+                 "vessels colored by fluoroscopy", "vessels colored by flourosopy"),
+        stage=IMAGING, test="Fluoroscopy (historical)", view="diagnostic",
     ),
     Field(
-        name="thallium", label="Thallium scan", aliases=("thal",), trend=1,
+        name="thallium", label="Thallium scan", trend=1,
+        # Many public copies mistake `thal` for thalassaemia.
+        aliases=("thal", "thall", "thalium", "thallium test", "thallium stress test",
+                 "thalassemia", "thalassaemia"),
         levels=(
-            Level("normal", "Normal"),
-            Level("fixed", "Fixed defect"),
-            Level("reversible", "Reversible defect"),
+            Level("normal", "Normal", ("norm",)),
+            Level("fixed", "Fixed defect", ("fix",)),
+            Level("reversible", "Reversible defect", ("reversable", "reversable defect", "rev")),
         ),
         stage=IMAGING, test="Thallium scan", view="diagnostic",
     ),
 )
 
+# The records show that chest-pain code 4, which the code book calls asymptomatic, is typical
+# angina, and so on backwards. Public copies took their words from the code book.
+_UCI: dict[str, dict[str, str | None]] = {
+    "chest_pain": {"1": "none", "2": "non-anginal", "3": "atypical", "4": "typical",
+                   "TA": "none", "ATA": "non-anginal", "NAP": "atypical", "ASY": "typical"},
+    "resting_ecg": {"0": "normal", "1": "st-t", "2": "lvh"},
+    "st_slope": {"1": "up", "2": "flat", "3": "down", "0": None},
+    "thallium": {"3": "normal", "6": "fixed", "7": "reversible"},
+}
+_BACKWARDS = {"none": "typical", "non-anginal": "atypical",
+              "atypical": "non-anginal", "typical": "none"}
+FILES = FileForms(
+    codings=(
+        Coding("uci", "As the UCI and Statlog files are really coded", _UCI),
+        Coding("codebook", "As the UCI code book says", _UCI | {
+            "chest_pain": {code: _BACKWARDS[str(to)] for code, to in _UCI["chest_pain"].items()},
+        }),
+        Coding("kaggle", "As Kaggle's files of 303 and 1,025 rows are really coded", {
+            "chest_pain": {"0": "typical", "1": "non-anginal", "2": "atypical", "3": "none"},
+            "resting_ecg": {"0": "lvh", "1": "normal", "2": "st-t"},
+            "st_slope": {"0": "down", "1": "flat", "2": "up"},
+            "calcified_vessels": {"4": None},
+            "thallium": {"0": None, "1": "fixed", "2": "normal", "3": "reversible"},
+        }, inverted=True),
+        Coding("zero-based", "As the UCI files are really coded, but counted from 0", _UCI | {
+            "chest_pain": {"0": "none", "1": "non-anginal", "2": "atypical", "3": "typical"},
+            "st_slope": {"0": "up", "1": "flat", "2": "down"},
+            "thallium": {"0": "normal", "1": "fixed", "2": "reversible"},
+        }),
+    ),
+    copied_words={"chest_pain": _BACKWARDS},
+    outcome_words=(
+        ("healthy", "normal", "no disease", "no heart disease", "no cad", "<50"),
+        ("sick", "disease", "diseased", "heart disease", "cad", ">50", ">50_1", "2", "3", "4"),
+    ),
+    match_on=("age", "sex", "resting_bp", "cholesterol", "max_heart_rate", "st_depression"),
+    bare_columns=tuple(field.name for field in FIELDS),
+)
+
 EXAMPLES: dict[str, dict[str, float | str]] = {
-    "Man, 56, atypical angina": {"age": 56, "sex": "male", "chest_pain": "atypical"},
-    "Woman, 61, after exercise ECG": {
+    "Man, 56, history only": {"age": 56, "sex": "male", "chest_pain": "atypical"},
+    "Woman, 61, exercise ECG": {
         "age": 61, "sex": "female", "chest_pain": "typical", "resting_bp": 142,
         "cholesterol": 255, "high_glucose": "no", "resting_ecg": "normal", "max_heart_rate": 138,
         "exercise_angina": "no", "st_depression": 1.4, "st_slope": "flat",
@@ -99,7 +179,7 @@ EXAMPLES: dict[str, dict[str, float | str]] = {
         "exercise_angina": "yes", "st_depression": 1.7, "st_slope": "flat",
         "calcified_vessels": 0, "thallium": "reversible",
     },
-    "Woman, 43, non-anginal pain": {
+    "Woman, 43, resting tests": {
         "age": 43, "sex": "female", "chest_pain": "non-anginal", "resting_bp": 118,
         "cholesterol": 192, "high_glucose": "no", "resting_ecg": "normal",
     },
@@ -146,6 +226,8 @@ HEART = Task(
     fields=FIELDS,
     outcome="disease",
     outcome_label="Coronary narrowing",
+    outcome_aliases=("num", "goal", "condition", "ahd", "cad", "heart disease"),
+    files=FILES,
     population="referred for angiography in the 1980s",
     event="had a coronary narrowing of more than 50%",
     read=_four_hospitals,

@@ -4,7 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from hdp.tasks.fields import GLUCOSE_MMOL, SEXES, Field, Unit
+from hdp.tasks.fields import (
+    AGE_ALIASES,
+    DIASTOLIC_ALIASES,
+    GLUCOSE_MMOL,
+    SEX_ALIASES,
+    SEXES,
+    SYSTOLIC_ALIASES,
+    Field,
+    FileForms,
+    Unit,
+)
 from hdp.tasks.task import DATA, Card, Rule, Task, Values, read_table
 
 PATIENT, MARKERS, BEDSIDE = "Patient", "Cardiac markers", "Bedside"
@@ -12,35 +22,38 @@ PATIENT, MARKERS, BEDSIDE = "Patient", "Cardiac markers", "Bedside"
 # fmt: off
 FIELDS = (
     Field(
-        name="age", label="Age", unit="years", low=10, high=110,
+        name="age", label="Age", unit="years", low=10, high=110, aliases=AGE_ALIASES,
         stage=PATIENT, view="demographic", required=True,
     ),
     Field(
-        name="sex", label="Sex", levels=SEXES, aliases=("gender",),
+        name="sex", label="Sex", levels=SEXES, aliases=SEX_ALIASES,
         stage=PATIENT, view="demographic", required=True,
     ),
     Field(
         name="troponin", label="Troponin", unit="ng/mL", low=0, high=100, decimals=3, trend=1,
-        skewed=True, other_units=(Unit("ng/L", 0.001),),
+        skewed=True, other_units=(Unit("ng/L", 0.001),), aliases=("trop", "troponin t", "tnt"),
         help="Laboratories often report ng/L, a number 1,000 times larger.",
         stage=MARKERS, view="diagnostic", required=True,
     ),
     Field(
         name="ck_mb", label="CK-MB", unit="ng/mL", low=0, high=1000, decimals=2, trend=1,
-        skewed=True, stage=MARKERS, view="diagnostic", required=True,
+        skewed=True, aliases=("kcm",), stage=MARKERS, view="diagnostic", required=True,
     ),
-    Field(name="heart_rate", label="Heart rate", unit="/min", low=20, high=300, stage=BEDSIDE),
+    Field(
+        name="heart_rate", label="Heart rate", unit="/min", low=20, high=300,
+        aliases=("hr", "pulse", "impluse"), stage=BEDSIDE,
+    ),
     Field(
         name="systolic_bp", label="Systolic pressure", unit="mmHg", low=40, high=300,
-        zero_is_gap=True, stage=BEDSIDE,
+        zero_is_gap=True, aliases=("pressurehight", *SYSTOLIC_ALIASES), stage=BEDSIDE,
     ),
     Field(
         name="diastolic_bp", label="Diastolic pressure", unit="mmHg", low=20, high=200,
-        zero_is_gap=True, stage=BEDSIDE,
+        zero_is_gap=True, aliases=("pressurelow", *DIASTOLIC_ALIASES), stage=BEDSIDE,
     ),
     Field(
         name="glucose", label="Blood glucose", unit="mg/dL", low=20, high=1500, skewed=True,
-        zero_is_gap=True, other_units=(GLUCOSE_MMOL,), stage=BEDSIDE,
+        zero_is_gap=True, other_units=(GLUCOSE_MMOL,), aliases=("blood sugar",), stage=BEDSIDE,
     ),
 )
 
@@ -66,6 +79,10 @@ HEART_ATTACK = Task(
     fields=FIELDS,
     outcome="heart_attack",
     outcome_label="Heart attack",
+    outcome_aliases=("mi", "myocardial infarction"),
+    files=FileForms(
+        match_on=("age", "sex", "troponin", "ck_mb", "systolic_bp", "diastolic_bp", "glucose")
+    ),
     population="at a hospital in Erbil",
     event="were recorded as having a heart attack",
     benchmark=True,

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from hdp.tasks.fields import Field, View
+from hdp.tasks.fields import Field, FileForms, View
 from hdp.tasks.task import DATA, Card, Derived, Task, Values, read_table
 
 PITCH, JITTER, SHIMMER, NOISE = "Pitch", "Jitter", "Shimmer", "Noise and dynamics"
@@ -51,11 +51,13 @@ FIELDS = tuple(
         low=low,
         high=high,
         decimals=decimals,
-        aliases=(header,),
+        aliases=(header, f"X{place}"),
         required=True,
         skewed=stage != NOISE or name == "nhr",
     )
-    for name, label, unit, stage, low, high, decimals, header, _, _ in _MEASURES
+    for place, (name, label, unit, stage, low, high, decimals, header, *_) in enumerate(
+        _MEASURES, 1
+    )
 )
 
 
@@ -85,6 +87,11 @@ PARKINSONS = Task(
     fields=FIELDS,
     outcome="parkinsons",
     outcome_label="Parkinson’s disease",
+    outcome_aliases=("status", "type", "pd"),
+    files=FileForms(
+        outcome_words=(("healthy", "control"), ("pd", "parkinsons", "parkinson's")),
+        match_on=("pitch_mean", "pitch_max", "pitch_min", "shimmer", "hnr", "rpde"),
+    ),
     population="recorded for a voice study",
     event="had Parkinson’s disease",
     benchmark=True,

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from hdp.errors import InputError
-from hdp.tasks.fields import Field
+from hdp.tasks.fields import Field, FileForms
 
 DATA = Path(__file__).parent / "data"
 Values = Mapping[str, np.ndarray]
@@ -62,6 +62,7 @@ class Task:
     card: Card
     read: Callable[[], pd.DataFrame]
     outcome_aliases: tuple[str, ...] = ()
+    files: FileForms = dataclasses.field(default_factory=FileForms)
     layout: str = ""  # the built-in task whose fields these are, if any
     benchmark: bool = False  # for research only, even by this project's standard
     caution: str = ""  # said beside every risk
