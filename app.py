@@ -1,3 +1,49 @@
-from hdp.ui.frame import open_page
+"""The Patient page, on which the dashboard opens: `streamlit run app.py`."""
 
-open_page("Patient")
+import streamlit as st
+
+from hdp.ui import form, session
+from hdp.ui.answer import show_answer
+from hdp.ui.frame import PAGES, open_page, plain
+from hdp.ui.patient_tabs import TABS
+
+task = open_page("Patient")
+left, right = st.container(key="halves").columns([12, 13], gap="medium")
+
+with left:
+    example, setting_box, model_box = st.columns([10, 10, 7], gap="xsmall")
+    with example:
+        form.pick_example(task)
+    form.patient_form(task)
+    if len(task.fields) > 15:
+        st.page_link(PAGES["Cohort"], label="Load a row from a file", icon=":material/upload:")
+    with model_box:
+        name = session.pick_model(task)
+    with setting_box:
+        setting = session.pick_setting(task, name)
+
+with right:
+    patient = session.current_patient(task)
+    if form.has_problems(session.scope(task)):
+        st.error("Nothing was scored. Correct the marked fields.")
+    elif patient is None:
+        st.subheader(plain(f"{task.outcome_label}: how likely, and why"))
+        st.write("Enter a patient, or choose an example. Leave blank any test that was not done.")
+        st.caption(f"**Intended use.** {plain(task.card.intended_use)}")
+        st.caption(f"**Trained on** {plain(task.card.population)}")
+    # Loading comes after the form, and even without a patient, so it is done while one is typed.
+    (model,) = session.load_models(task, [name])
+    if patient is None:
+        st.stop()
+
+    visit = session.consultation(model, setting, patient)
+    show_answer(visit)
+    for tab, show in zip(
+        st.tabs(list(TABS), key="tab", on_change="rerun"), TABS.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                show(visit)
+    if task.layout == "heart":
+        label = "Next step: atrial fibrillation burden from a rhythm recording"
+        st.page_link(PAGES["Rhythm"], label=label, icon=":material/arrow_forward:")

@@ -47,7 +47,9 @@ class RiskModel:
     def version(self) -> str:
         """The hash of its manifest entry, marked if this machine's fit strays from training's."""
         probes = np.array(self.artifacts.manifest["probes"])
-        strayed = np.abs(expit(self._log_odds(probes)) - self.artifacts.entry(self.name)["probes"])
+        strayed = np.abs(
+            expit(self.training_log_odds(probes)) - self.artifacts.entry(self.name)["probes"]
+        )
         local = " (local refit)" if strayed.max() > _PROBE_TOLERANCE else ""
         return self.artifacts.version(self.name) + local
 
@@ -65,11 +67,11 @@ class RiskModel:
         return self.risk_of_codes(self.task.encode(patients))
 
     def risk_of_codes(self, codes: np.ndarray) -> np.ndarray:
-        return expit(self.setting(self._log_odds(codes)))
+        return expit(self.setting(self.training_log_odds(codes)))
 
     def estimate(self, patients: pd.DataFrame) -> pd.DataFrame:
         """`risk`, and its 95% calibration range from `risk_low` to `risk_high`."""
-        log_odds = self._log_odds(self.task.encode(patients))
+        log_odds = self.training_log_odds(self.task.encode(patients))
         half = half_width(held_out_covariance(self.task, self.artifacts, self.name), log_odds)
         band = {"risk": log_odds, "risk_low": log_odds - half, "risk_high": log_odds + half}
         return pd.DataFrame({k: expit(self.setting(v)) for k, v in band.items()}, patients.index)
@@ -84,12 +86,17 @@ class RiskModel:
         table = pd.DataFrame(values, patients.index, self.task.names)
         return Explanation(float(base), table, np.array(risk), codes, exactly)
 
+    def vote(self, patients: pd.DataFrame) -> np.ndarray:
+        """Whether the score reaches Youden's threshold: for comparing models, not for the bedside."""
+        threshold = self.artifacts.entry(self.name)["folds"][SERVED]["threshold"]
+        return expit(self.training_log_odds(self.task.encode(patients))) >= threshold
+
     def exhibits(self, patient: pd.DataFrame) -> list[Exhibit]:
         """Attention, Grad-CAM, votes or weights for one patient, as the method has them."""
         return self.estimator.exhibits(self.estimator.imputer_.fill(self.task.encode(patient)[:1]))
 
-    def _log_odds(self, codes: np.ndarray) -> np.ndarray:
-        """Calibrated for the training population."""
+    def training_log_odds(self, codes: np.ndarray) -> np.ndarray:
+        """Calibrated for the training population, whatever the setting."""
         score = self.estimator.decision_function
         if len(codes) <= _CHUNK // 2:
             return self.calibration(score(codes) if len(codes) else np.empty(0))

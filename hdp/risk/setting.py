@@ -17,6 +17,7 @@ class Setting:
     population: str  # completes "Of 100 patients like this ..."
     slope: float = 1.0
     intercept: float = 0.0
+    prevalence: float | None = None  # for predictive values; by default the training patients'
 
     def __post_init__(self) -> None:
         if not (0 < self.slope < np.inf and np.isfinite(self.intercept)):
@@ -40,6 +41,7 @@ def at_prevalence(task: Task, prevalence: float, name: str = "") -> Setting:
         f"{name or 'Chosen prevalence'} ({share})",
         f"in {place} with a prevalence of {share}",
         intercept=float(logit(prevalence) - logit(task.outcomes.mean())),
+        prevalence=prevalence,
     )
 
 

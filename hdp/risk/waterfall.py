@@ -8,12 +8,16 @@ from hdp.tasks import Task
 
 
 def steps(task: Task, explanation: Explanation, patient: int = 0, most: int = 13) -> pd.DataFrame:
-    """`label`, `change` and `end` for each known field, largest first, from the base to the risk."""
+    """`label`, `change` and `end` for each known field, largest first, from base to risk."""
     codes, values = explanation.codes[patient], explanation.values.iloc[patient].to_numpy()
     order = [i for i in np.argsort(-np.abs(values), kind="stable") if not np.isnan(codes[i])]
     shown, rest = (order, []) if len(order) <= most else (order[: most - 1], order[most - 1 :])
     rows = [(f"{task.fields[i].label}: {task.fields[i].brief(codes[i])}", values[i]) for i in shown]
     if rest:
         rows.append((f"{len(rest)} other fields", values[rest].sum()))
-    table = pd.DataFrame(rows, columns=["label", "change"])
-    return table.assign(end=explanation.base + table["change"].cumsum())
+    path, risk = [], explanation.base
+    while rows:  # a bar waits its turn if it would carry the path below 0% or above 100%
+        label, change = next((row for row in rows if 0 <= risk + row[1] <= 1), rows[0])
+        rows.remove((label, change))
+        path.append((label, change, risk := risk + change))
+    return pd.DataFrame(path, columns=["label", "change", "end"])

@@ -17,10 +17,16 @@ def interval(low: float, high: float) -> str:
 
 def points(change: float) -> str:
     """A change of risk in percentage points."""
-    return f"{100 * change:+.1f}".replace("-", "−")
+    return f"{100 * change:+.1f}".replace("-", "−") if abs(change) >= 0.0005 else "0.0"
 
 
 def sentence(task: Task, setting: Setting, risk: float) -> str:
     whole = round(100 * risk)
     count = "fewer than 1" if whole < 1 else "more than 99" if whole > 99 else f"about {whole}"
     return f"Of 100 patients like this {setting.population}, {count} {task.event}."
+
+
+def in_sentence(label: str) -> str:
+    """A label without its capital, unless that belongs to an abbreviation or a person's name."""
+    first = label.partition(" ")[0]
+    return label[0].lower() + label[1:] if first.istitle() else label

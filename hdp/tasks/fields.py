@@ -76,13 +76,15 @@ class Field:
         wrong = np.isinf(codes) | (codes < self.low) | (codes > self.high)
         return wrong | (np.floor(codes) < codes) if self.count else wrong
 
-    def brief(self, code: float) -> str:
+    def brief(self, code: float, unit: Unit | None = None) -> str:
         """A coded value in the clinic's words. What follows a colon in a label is for the form."""
         if np.isnan(code):
             return "not done"
         if self.levels:
             return self.levels[int(code)].label.partition(": ")[0]
-        return f"{np.format_float_positional(float(f'{code:.6g}'), trim='-')} {self.unit}".strip()
+        value = code / unit.factor if unit else code
+        figure = np.format_float_positional(value, max(2, self.decimals + 1), trim="-")
+        return f"{figure} {unit.name if unit else self.unit}".strip()
 
 
 @dataclass(frozen=True)

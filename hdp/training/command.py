@@ -60,7 +60,7 @@ def train_task(
     replace: bool = False,
     also_store: Callable[[Path], None] | None = None,
 ) -> Path:
-    """Train and store one task. `also_store` may add files to the folder before it is swapped in."""
+    """Train and store one task. `also_store` may add files before the folder is swapped in."""
     run = nested.cross_validate(task, models or METHODS, budget, seed)
     for name, reason in run.failures.items():
         say(f"{task.name}: {name} failed and is left out. {reason}")

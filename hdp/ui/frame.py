@@ -65,9 +65,11 @@ def _task_label(name: str) -> str:
 
 def plain(text: object) -> str:
     """Text that Markdown leaves as it is. Nearly every label and message renders Markdown."""
-    # The word joiner keeps addresses and :shortcodes: from being recognised after unescaping.
-    broken = re.sub(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)", "\u2060", " ".join(str(text).split()))
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", broken)
+    # An invisible word joiner breaks up what Streamlit would recognise even after unescaping:
+    # addresses, :shortcodes:, dashes, and the start of a list.
+    joints = r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=-)(?=-)|^(?=[-+=]|\d+[.)] )"
+    broken = re.sub(joints, "\u2060", " ".join(str(text).split()), flags=re.IGNORECASE)
+    return re.sub(r"([\\`*_\[\]<>#|~$&])", r"\\\1", broken)
 
 
 @contextmanager

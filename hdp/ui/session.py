@@ -5,12 +5,22 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
+from hdp.cohort.recalibration import saved_settings
 from hdp.methods.registry import METHODS, OURS, PLAIN
+from hdp.risk.consultation import Consultation
+from hdp.risk.decision import DecisionPoints
 from hdp.risk.model import RiskModel, load
-from hdp.tasks import Task
+from hdp.risk.setting import Setting, at_prevalence, named_settings
+from hdp.tasks import Field, Task
+from hdp.tasks.entry import parse_entry
 from hdp.tasks.task import Findings
 from hdp.training.store import open_artifacts
 from hdp.ui.frame import refusals
+
+_OTHER_PREVALENCE = "Another prevalence…"
+_PREVALENCE = Field(
+    name="p", label="Prevalence", stage="", low=0.1, high=99, unit="%", required=True
+)
 
 
 def scope(task: Task) -> str:
@@ -28,6 +38,14 @@ def set_patient(task: Task, findings: Findings | None) -> None:
     known = findings and {name: value for name, value in findings.items() if pd.notna(value)}
     st.session_state[f"patient {scope(task)}"] = known
     st.session_state[f"refill {scope(task)}"] = True
+    st.session_state[f"units {scope(task)}"] = None
+
+
+def consultation(model: RiskModel, setting: Setting, patient: pd.DataFrame) -> Consultation:
+    low, high = st.session_state.get("decision points", [100 * one for one in DecisionPoints()])
+    units = st.session_state.get(f"units {scope(model.task)}")
+    points = DecisionPoints(low / 100, high / 100)
+    return Consultation(model.in_setting(setting), patient, points, units)
 
 
 def model_label(name: str) -> str:
@@ -48,6 +66,26 @@ def pick_model(task: Task) -> str:
     )
 
 
+def pick_setting(task: Task, model: str) -> Setting:
+    """The training population, a named one, a saved recalibration, or any prevalence."""
+    with refusals():
+        settings = {one.name: one for one in (*named_settings(task), *saved_settings(task, model))}
+    name = st.selectbox(
+        "Setting",
+        [*settings, _OTHER_PREVALENCE],
+        key=f"setting {task.name}",
+        persist_state="session",
+        help="Who the patient is one of. The same findings mean less where disease is rarer. "
+        "A shift to another prevalence is an assumption: recalibrating on your own outcomes, on "
+        "the Cohort page, is better.",
+    )
+    if name in settings:
+        return settings[name]
+    typed = st.text_input("Prevalence (%)", "20", key="prevalence", persist_state="session")
+    with refusals():
+        return at_prevalence(task, parse_entry(_PREVALENCE, typed.replace("%", "")) / 100)
+
+
 def load_models(task: Task, names: Sequence[str]) -> list[RiskModel]:
     """The served models, with a progress bar while any is fitted for its first use here."""
     models: list[RiskModel] = []
@@ -60,5 +98,6 @@ def load_models(task: Task, names: Sequence[str]) -> list[RiskModel]:
     with refusals():
         for name in names:
             models.append(load(task, name, on_fit=show))
+            models[-1].warm_up()
     place.empty()
     return models

@@ -24,7 +24,12 @@ def model_dash(name: str) -> str:
     return _DASHES[_OTHERS.index(name) // len(PALETTE) % 3] if name in _OTHERS else "solid"
 
 
-_AXIS = {"gridcolor": GRID, "zeroline": False, "automargin": True, "title": {"standoff": 10}}
+_AXIS = {
+    "gridcolor": GRID,
+    "zeroline": False,
+    "automargin": True,
+    "title": {"standoff": 10, "font": {"size": 14}},
+}
 _TEMPLATE = go.layout.Template(
     layout={
         "font": {

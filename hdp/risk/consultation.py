@@ -1,0 +1,108 @@
+"""One patient under one model: all that the page, the report and the letter say."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from hdp.errors import InputError
+from hdp.risk import wording
+from hdp.risk.decision import DecisionPoints
+from hdp.risk.guideline import guideline_line
+from hdp.risk.model import RiskModel
+from hdp.risk.shapley import Explanation
+from hdp.tasks import Field, Unit
+
+
+@dataclass(frozen=True, eq=False)
+class Consultation:
+    model: RiskModel
+    patient: pd.DataFrame
+    points: DecisionPoints = DecisionPoints()  # noqa: RUF009 (a tuple)
+    units: Mapping[str, Unit] | None = None  # by field, where it was entered in another unit
+
+    def __post_init__(self) -> None:
+        if len(self.patient) != 1:
+            raise InputError(f"A consultation is of one patient, not {len(self.patient)}.")
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        return self.model.task.encode(self.patient)[0]
+
+    @cached_property
+    def estimate(self) -> pd.Series:
+        return self.model.estimate(self.patient).iloc[0]
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        return self.model.explain(self.patient)
+
+    @property
+    def risk(self) -> float:
+        return float(self.estimate["risk"])
+
+    @property
+    def interval(self) -> str:
+        return wording.interval(self.estimate["risk_low"], self.estimate["risk_high"])
+
+    @property
+    def sentence(self) -> str:
+        return wording.sentence(self.model.task, self.model.setting, self.risk)
+
+    @property
+    def zone(self) -> str:
+        """Where the risk lies among the decision points. A benchmark task decides nothing."""
+        return "" if self.model.task.benchmark else f"{self.points.describe(self.risk)}."
+
+    @property
+    def findings(self) -> list[tuple[Field, str]]:
+        pairs = zip(self.model.task.fields, self.codes, strict=True)
+        units = self.units or {}
+        return [(f, f.brief(code, units.get(f.name))) for f, code in pairs if not np.isnan(code)]
+
+    @property
+    def not_done(self) -> list[str]:
+        pairs = zip(self.model.task.fields, self.codes, strict=True)
+        return [field.label for field, code in pairs if np.isnan(code)]
+
+    @property
+    def guideline(self) -> str:
+        """The guideline's pre-test probability or the task's plain rule, if it has either."""
+        task = self.model.task
+        if task.layout == "heart":
+            return f"Guideline pre-test probability: {guideline_line(self.patient)}"
+        if task.rule:
+            met = task.rule.holds(dict(zip(task.names, self.codes, strict=True)))
+            return f"A rule that describes these data ({task.rule.text}) is {'' if met else 'not '}met."
+        return ""
+
+    @property
+    def cautions(self) -> list[str]:
+        task, (low, high) = self.model.task, self.model.task.seen_range
+        outside = [
+            f"{task.fields[i].label} {task.fields[i].brief(self.codes[i])}"
+            + ("" if task.fields[i].levels else f" (seen: {low[i]:g} to {high[i]:g})")
+            for i in np.flatnonzero(task.unfamiliar(self.codes))
+        ]
+        flag = f"Outside the training range, so less certain: {'; '.join(outside)}."
+        return [text for text in (flag if outside else "", task.caution) if text]
+
+    def letter(self) -> str:
+        """A paragraph to paste into a letter."""
+        task, model = self.model.task, self.model
+        known = "; ".join(f"{field.label}: {value}" for field, value in self.findings)
+        parts = [
+            f"Estimated probability of {wording.in_sentence(task.outcome_label)}: "
+            f"{wording.percent(self.risk)} (95% calibration range {self.interval}).",
+            self.sentence,
+            f"{known}.",
+            f"Not done: {', '.join(map(wording.in_sentence, self.not_done))}."
+            * bool(self.not_done),
+            self.guideline,
+            *self.cautions,
+            f"From hdp ({model.label}, version {model.version}), a research tool and not a "
+            "medical device.",
+        ]
+        return " ".join(filter(None, parts))

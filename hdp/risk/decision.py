@@ -1,0 +1,39 @@
+"""Decision points: below one, disease is unlikely; above the other, likely; between, test."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from hdp.evaluation.threshold import at_threshold
+from hdp.methods.calibration import to_log_odds
+from hdp.risk.model import RiskModel
+
+
+class DecisionPoints(NamedTuple):
+    low: float = 0.15
+    high: float = 0.85
+
+    def zone(self, risk: np.ndarray | float) -> np.ndarray:
+        """0 below the lower point, 2 above the upper, else 1; in whole percentages, as shown."""
+        shown = np.round(100 * np.asarray(risk))
+        return (shown >= round(100 * self.low)).astype(int) + (shown > round(100 * self.high))
+
+    def describe(self, risk: float) -> str:
+        return (
+            f"Below the {self.low:.0%} decision point",
+            f"Between the {self.low:.0%} and {self.high:.0%} decision points",
+            f"Above the {self.high:.0%} decision point",
+        )[int(self.zone(risk))]
+
+
+def held_out_performance(model: RiskModel, points: DecisionPoints) -> pd.DataFrame:
+    """Sensitivity, specificity and predictive values at each point, in the model's setting."""
+    task, held_out = model.task, model.artifacts.table("predictions")[model.name].to_numpy()
+    risks = expit(model.setting(to_log_odds(held_out)))
+    tables = [
+        at_threshold(task.outcomes, risks, point, model.setting.prevalence, task.groups)
+        for point in points
+    ]
+    return pd.concat(tables, keys=points, names=["point"]).reset_index("point")
