@@ -46,7 +46,11 @@ def metrics(
     outcomes: ArrayLike, risks: Risks, groups: ArrayLike | None = None, thresholds: Thresholds = 0.5
 ) -> pd.DataFrame:
     """`model`, `metric` (a key of METRICS), `estimate`, `low` and `high`. NaN where undefined."""
-    found = resampled(outcomes, risks, groups, thresholds)
+    return metric_table(resampled(outcomes, risks, groups, thresholds))
+
+
+def metric_table(found: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """`metrics`, from what `resampled` gave."""
     return stacked(
         {name: pd.DataFrame({"metric": list(METRICS), **summary(found[name])}) for name in found}
     )
@@ -144,10 +148,10 @@ def _calibration(ill: np.ndarray, risk: np.ndarray) -> Statistic:
     """
     x = logit(np.clip(risk, _LIMIT, 1 - _LIMIT))
     ones, overlap = np.ones(len(x)), 0 < ill.sum() < len(ill)
-    shift = _logistic(ones[:, None], ill, x)[0] if overlap else np.nan
+    shift = logistic_fit(ones[:, None], ill, x)[0] if overlap else np.nan
     # Where the risks separate the outcomes, or are all alike, no slope is best.
     overlap = overlap and x[ill].min() < x[~ill].max() and x[~ill].min() < x[ill].max()
-    slope, level = _logistic(np.column_stack([x, ones]), ill, 0 * x) if overlap else [np.nan] * 2
+    slope, level = logistic_fit(np.column_stack([x, ones]), ill) if overlap else [np.nan] * 2
     lined, shifted = expit(slope * x + level), expit(x + shift)
     error, spread = ill - lined, lined * (1 - lined)
     terms = np.array(
@@ -162,13 +166,15 @@ def _calibration(ill: np.ndarray, risk: np.ndarray) -> Statistic:
     return statistic
 
 
-def _logistic(design: np.ndarray, ill: np.ndarray, offset: np.ndarray) -> np.ndarray:
+def logistic_fit(
+    design: np.ndarray, ill: np.ndarray, offset: np.ndarray | float = 0, ridge: float = 0
+) -> np.ndarray:
     """Maximum likelihood by Newton's method, with steps kept short so that it cannot run away."""
     line = np.zeros(design.shape[1])
     for _ in range(200):
         risk = expit(design @ line + offset)
-        curvature = (design.T * (risk * (1 - risk))) @ design
-        step = np.linalg.lstsq(curvature, design.T @ (ill - risk))[0]
+        curvature = (design.T * (risk * (1 - risk))) @ design + ridge * np.eye(len(line))
+        step = np.linalg.lstsq(curvature, design.T @ (ill - risk) - ridge * line)[0]
         line += step / max(1, np.abs(step).max())
         if np.abs(step).max() < 1e-7:
             return line

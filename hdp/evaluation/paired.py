@@ -1,5 +1,7 @@
 """Is the difference between two models real? Tests on the same patients, corrected by Holm."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -39,15 +41,17 @@ def paired_tests(
     reference: str,
     groups: ArrayLike | None = None,
     thresholds: Thresholds = 0.5,
+    resamples: Mapping[str, np.ndarray] | None = None,
 ) -> pd.DataFrame:
     """Every other `model` against the reference, on each `metric` of TESTED: the `difference`
     (model minus reference), its `low` and `high`, `p`, and `p_holm` across the models.
 
     For AUC and log loss, p is from the paired bootstrap's standard error, which unlike a count of
     resamples can be small enough to survive correction. For accuracy it is McNemar's.
+    `resamples` saves time for a caller who already has `resampled` of the same arguments.
     """
     risks, ill = columns(risks), np.asarray(outcomes) == 1
-    found = resampled(outcomes, risks, groups, thresholds)
+    found = resamples or resampled(outcomes, risks, groups, thresholds)
     right = {name: calls(name, risk, thresholds) == ill for name, risk in risks.items()}
     rows = []
     for name in (name for name in risks if name != reference):

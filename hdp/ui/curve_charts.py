@@ -90,6 +90,17 @@ def decision(
     return lines(chart, shown, "threshold", "y", styles)
 
 
+def decision_pair(curve: pd.DataFrame, height: int = HEIGHT) -> go.Figure:
+    """Net benefit and interventions avoided, side by side under one legend."""
+    chart, second = decision(curve, height=height), decision(curve, avoided=True)
+    chart.add_traces(second.update_traces(xaxis="x2", yaxis="y2", showlegend=False).data)
+    return chart.update_layout(
+        xaxis_domain=[0, 0.46],
+        xaxis2=second.layout.xaxis.update(domain=[0.54, 1], anchor="y2"),
+        yaxis2=second.layout.yaxis.update(anchor="x2"),
+    )
+
+
 def risk_distribution(
     table: pd.DataFrame, threshold: float | None = None, height: int = HEIGHT
 ) -> go.Figure:
@@ -187,6 +198,7 @@ def lines(
             y=points[y],
             mode=mode,
             name=escape(label),
+            legendgroup=str(rank),
             legendrank=rank + 1,
             line={"color": colour, "dash": dash, "width": 2 if rank else 3},
         )

@@ -1,0 +1,145 @@
+"""A task's patients in tables: who they are, what is missing, and what goes with what."""
+
+import numpy as np
+import pandas as pd
+
+from hdp.evaluation.metrics import estimates
+from hdp.risk.guideline import cad_consortium
+from hdp.studies.datasets import DATA
+from hdp.tasks import Field, Task
+from hdp.tasks.heart import HEART
+
+WITH, WITHOUT = "With the outcome", "Without it"
+CORRELATED_ROWS = 5000  # a larger table is thinned to about this many
+_BANDS = 20
+# What the UCI code book says that our four levels mean.
+_CODE_BOOK = {
+    "none": "typical",
+    "non-anginal": "atypical",
+    "atypical": "non-anginal",
+    "typical": "none",
+}
+
+
+def by_outcome(task: Task) -> pd.DataFrame:
+    """The usual Table 1: a median with quartiles, or a level's share, among those measured."""
+    rows, ill = [], task.outcomes == 1
+    for field, codes in zip(task.fields, task.codes.T, strict=True):
+        known = ~np.isnan(codes)
+        sides, gaps = (codes[known & ill], codes[known & ~ill]), f"{1 - known.mean():.0%}"
+        if not field.levels:
+            rows.append((field.title, *map(_quartiles, sides), gaps))
+        for level in range(len(field.levels) == 2, len(field.levels)):  # one of two says it all
+            shares = [f"{np.mean(side == level):.0%}" if len(side) else "" for side in sides]
+            rows.append((f"{field.label}: {field.brief(level)}", *shares, gaps))
+    return pd.DataFrame(rows, columns=["Finding", WITH, WITHOUT, "Not done"])
+
+
+def _quartiles(values: np.ndarray) -> str:
+    if not len(values):
+        return ""
+    low, middle, high = (
+        np.format_float_positional(one, 3, fractional=False, trim="-")
+        for one in np.percentile(values, [25, 50, 75])
+    )
+    return f"{middle} ({low} to {high})"
+
+
+def logarithmic(task: Task, field: Field) -> bool:
+    return field.skewed and task.seen_range[0][task.names.index(field.name)] > 0
+
+
+def distribution(task: Task, field: Field) -> pd.DataFrame:
+    """`value` (a level, or a band's middle), and the share of each outcome that has it."""
+    codes = task.codes[:, task.names.index(field.name)]
+    known = ~np.isnan(codes)
+    distinct = np.unique(codes[known])
+    if field.levels or len(distinct) <= _BANDS:
+        edges = np.append(distinct, np.inf)
+        values = [field.brief(code) for code in distinct] if field.levels else distinct
+    elif logarithmic(task, field):
+        edges = np.geomspace(distinct[0], distinct[-1], _BANDS + 1)
+        values = np.sqrt(edges[:-1] * edges[1:])
+    else:  # bands a whole number of reporting steps wide, so that none holds more values
+        step = 10.0**-field.decimals
+        width = step * np.ceil(np.ptp(distinct) / _BANDS / step)
+        edges = distinct[0] - step / 2 + width * np.arange(np.ptp(distinct) // width + 3)
+        values = edges[:-1] + width / 2
+    table = pd.DataFrame({"value": values})
+    for name, outcome in ((WITH, 1), (WITHOUT, 0)):
+        counts = np.histogram(codes[known & (task.outcomes == outcome)], edges)[0]
+        table[name] = counts / max(1, counts.sum())
+    return table
+
+
+def gaps(task: Task) -> pd.DataFrame:
+    """The share not done: the fields that have any gap, by hospital and overall."""
+    missing = pd.DataFrame(np.isnan(task.codes), columns=[field.label for field in task.fields])
+    parts = list(missing.groupby(task.table[task.site].to_numpy(), sort=False)) if task.site else []
+    shares = {f"{name} ({len(part):,})": part.mean() for name, part in [*parts, ("All", missing)]}
+    return pd.DataFrame(shares)[missing.any()]
+
+
+def correlations(task: Task) -> pd.DataFrame:
+    """Spearman's, over the patients who have both. An unordered category counts level by level."""
+    names, columns = [task.outcome_label], [task.outcomes.astype(float)]
+    for field, codes in zip(task.fields, task.codes.T, strict=True):
+        if field.ordered:
+            names.append(field.label)
+            columns.append(codes)
+        for level in range(0 if field.ordered else len(field.levels)):
+            names.append(f"{field.label}: {field.brief(level)}")
+            columns.append(np.where(np.isnan(codes), np.nan, codes == level))
+    thinned = np.column_stack(columns)[:: -(-len(task.outcomes) // CORRELATED_ROWS)]
+    return pd.DataFrame(thinned, columns=names).corr("spearman")
+
+
+def importance(task: Task, values: pd.DataFrame) -> pd.DataFrame:
+    """`field`, and its mean absolute SHAP value over `everyone` and over those `tested`."""
+    sizes = values.abs()
+    tested = sizes.mask(np.isnan(task.codes[values.index]))
+    table = pd.DataFrame({"everyone": sizes.mean(), "tested": tested.mean()})
+    return table.sort_values("everyone", ascending=False).rename_axis("field").reset_index()
+
+
+def chest_pain_features() -> pd.DataFrame:
+    """Records by UCI code (rows) and number of anginal features. See `data/README.md`."""
+    counts = pd.read_csv(DATA / "chest_pain_features.csv")
+    return counts.pivot(index="code", columns="features", values="records")
+
+
+def chest_pain_codes() -> pd.DataFrame:
+    field = HEART.field("chest_pain")
+    by_level = HEART.table.groupby("chest_pain")[HEART.outcome]
+    book = {name: field.brief(code) for code, name in enumerate(field.level_names)}
+    book["none"] = "Asymptomatic"
+    return pd.DataFrame(
+        {
+            "Code": code + 1,
+            "The code book says": book[_CODE_BOOK[name]],
+            "The records show": field.brief(code),
+            "Patients": by_level.size()[name],
+            "With disease": f"{by_level.mean()[name]:.0%}",
+        }
+        for code, name in enumerate(field.level_names)
+    )
+
+
+def chest_pain_check() -> pd.DataFrame:
+    """The AUC of the CAD Consortium score, which owes nothing to these data, under each reading.
+    It does not cover patients without pain, who count as non-anginal here."""
+    patients = HEART.table
+    readings = {
+        "AUC by the code book": patients["chest_pain"].map(_CODE_BOOK),
+        "AUC by the records": patients["chest_pain"],
+    }
+    risks = {
+        name: cad_consortium(patients.assign(chest_pain=pain.replace("none", "non-anginal")))
+        for name, pain in readings.items()
+    }
+    parts = patients.groupby(HEART.site, sort=False).indices | {"All": np.arange(len(patients))}
+    return pd.DataFrame(
+        {"Hospital": site}
+        | {name: estimates(HEART.outcomes[rows], risk[rows])["auc"] for name, risk in risks.items()}
+        for site, rows in parts.items()
+    )

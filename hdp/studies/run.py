@@ -1,0 +1,64 @@
+"""Run every study, resumably, and store the tables all at once."""
+
+import json
+from pathlib import Path
+
+from hdp import home
+from hdp.errors import InputError
+from hdp.methods.registry import BUDGETS, Budget
+from hdp.studies import ad_svm, ehad, modular, multiview, rfe_hybrid, store
+from hdp.studies.importance import store_importance
+from hdp.studies.trials import Plan, Tables, joined
+from hdp.tasks import BUILT_IN
+from hdp.training import cache
+from hdp.training.command import say
+from hdp.training.store import MANIFEST, served_folder
+
+STUDIES = {
+    "multiview": multiview.run,
+    "rfe_hybrid": rfe_hybrid.run,
+    "ad_svm": ad_svm.run,
+    "ehad": ehad.run,
+    "modular": modular.run,
+}
+_TAKES = {"quick": "about 5 minutes", "standard": "about 30 minutes", "paper": "a day or more"}
+
+
+def run_studies(budget: Budget, seed: int, out: Path | None, *, replace: bool = False) -> Path:
+    """Write `studies/` under `out`, or beside the tasks' artifacts. The SHAP tables are of the
+    models under `out` where it has any, and otherwise of the served ones."""
+    folder = home.settled(out / store.FOLDER if out else store.default_output())
+    if not replace:
+        _check_replacing(folder, budget)
+    say(
+        f"The studies take {_TAKES[budget.name]} of one core on the {budget.name} budget. "
+        "You can stop at any time: the same command resumes."
+    )
+    tables = joined(_of_paper(name, run(Plan(budget, seed))) for name, run in STUDIES.items())
+    about = {"format": store.FORMAT, "seed": seed, "budget": budget.name}
+    with home.atomic_folder(folder) as draft:
+        for name, table in tables.items():
+            store.write(draft, name, table)
+        for name, task in BUILT_IN.items():
+            say(f"Explaining the default model of {name}")
+            trained = (
+                out / name if out and (out / name / MANIFEST).exists() else served_folder(task)
+            )
+            store_importance(task, trained, draft / name)
+        manifest = json.dumps(about | {"libraries": cache.libraries()}, indent=1)
+        home.write_text(draft / MANIFEST, manifest + "\n")
+    say(f"{len(tables)} tables of the studies written to {folder}")
+    return folder
+
+
+def _of_paper(paper: str, tables: Tables) -> Tables:
+    return {name: table.assign(paper=paper)[["paper", *table]] for name, table in tables.items()}
+
+
+def _check_replacing(folder: Path, budget: Budget) -> None:
+    earlier = store.manifest(folder)["budget"] if (folder / MANIFEST).exists() else budget.name
+    if list(BUDGETS).index(earlier) > list(BUDGETS).index(budget.name):
+        raise InputError(
+            f"The studies in {folder} had the {earlier} budget, so they are left as they are. "
+            "Write elsewhere with --out DIR, or replace them with --replace."
+        )

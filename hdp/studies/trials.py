@@ -1,0 +1,150 @@
+"""What every study is made of: splits, resumable fits, and the scores of what they held out."""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import StratifiedShuffleSplit
+
+from hdp.evaluation.metrics import estimates
+from hdp.methods.base import Classifier
+from hdp.methods.registry import Budget
+from hdp.methods.search import Folds, Inner, Params, stratified_folds
+from hdp.tasks import Task
+from hdp.training.cache import path_for
+from hdp.training.jobs import Failure, Job, run_jobs
+from hdp.training.protocol import Split
+
+Tables = dict[str, pd.DataFrame]
+# Learns from a training part, then gives named risks for held-out codes. A vote gives 0 or 1.
+Fit = Callable[[Inner, np.ndarray], dict[str, np.ndarray]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    budget: Budget
+    seed: int
+
+    def count(self, standard: int, paper: int) -> int:
+        """How many times to repeat something. Even the quick budget needs two for a spread."""
+        return max(2, self.budget.trials(standard, paper))
+
+    def holdouts(self, task: Task, share: float, count: int) -> Folds:
+        splitter = StratifiedShuffleSplit(count, test_size=share, random_state=self.seed)
+        return list(splitter.split(task.codes, task.outcomes))
+
+    def folds(self, task: Task, count: int, repeats: int = 1) -> Folds:
+        seeds = range(self.seed, self.seed + repeats)
+        return [f for s in seeds for f in stratified_folds(task.outcomes, task.groups, count, s)]
+
+    def inner(self, task: Task, rows: np.ndarray) -> Inner:
+        return Split("", rows, rows[:0]).inner(task, self.budget, self.seed)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The usual `Fit`: one estimator, with `params` laid over whatever `choose` finds."""
+
+    name: str
+    kind: type[Classifier]
+    params: Params
+    choose: Callable[[Inner], Params] | None = None
+    seed_offset: int = 0
+
+    def __call__(self, inner: Inner, asked: np.ndarray) -> dict[str, np.ndarray]:
+        params = (self.choose(inner) if self.choose else {}) | self.params
+        model = fit(self.kind, params, inner, self.seed_offset)
+        return {self.name: model.predict_proba(asked)[:, 1]}
+
+
+def fit(kind: type[Classifier], params: Params, inner: Inner, seed_offset: int = 0) -> Any:
+    epochs = {"epochs": inner.budget.epochs} if "epochs" in kind.fixed else {}
+    model = kind(inner.task, epochs | params, inner.seed + seed_offset)
+    return model.fit(inner.codes, inner.outcomes, inner.groups)
+
+
+def resumably(task: Task, title: str, calls: Sequence[partial]) -> list[Any]:
+    """Each call's result, kept in the cache under its arguments and the code that it runs."""
+    jobs = {
+        index: Job(path_for(task, "studies", "job", _identity(call)), call)
+        for index, call in enumerate(calls)
+    }
+    results = run_jobs(jobs, f"{title} on {task.name}")
+    for result in results.values():
+        if isinstance(result, Failure):  # a table without its failed splits would mislead
+            raise RuntimeError(f"{title} failed on {task.name}. {result.reason}")
+    return [results[index] for index in jobs]
+
+
+def held_out(
+    plan: Plan, task: Task, title: str, folds: Folds, fits: Sequence[Fit]
+) -> list[pd.DataFrame]:
+    """For each split, a column per name that the fits give, indexed by held-out row."""
+    calls = [partial(_answer, one, plan, task, *fold) for fold in folds for one in fits]
+    answers = iter(resumably(task, title, calls))
+    return [
+        pd.DataFrame({name: risk for _ in fits for name, risk in next(answers).items()}, held)
+        for _, held in folds
+    ]
+
+
+def scores(
+    task: Task,
+    answers: Iterable[pd.DataFrame],
+    metrics: Sequence[str] = ("accuracy", "auc"),
+    folds: int = 1,
+) -> pd.DataFrame:
+    """`data`, `model`, `split` and the metrics. With `folds`, a split is one whole
+    cross-validation, and its score is the mean over its folds, as the papers report it."""
+    outcomes = task.outcomes
+    rows = [
+        {"model": name, "split": index // folds, **estimates(outcomes[answer.index], risk)}
+        for index, answer in enumerate(answers)
+        for name, risk in answer.items()
+    ]
+    means = pd.DataFrame(rows).groupby(["model", "split"], sort=False)[list(metrics)].mean()
+    return means.reset_index().assign(data=task.name)[["data", "model", "split", *metrics]]
+
+
+def joined(parts: Iterable[Mapping[str, pd.DataFrame]]) -> Tables:
+    """Tables of the same name, one below the other."""
+    found: dict[str, list[pd.DataFrame]] = {}
+    for part in parts:
+        for name, table in part.items():
+            found.setdefault(name, []).append(table)
+    return {name: pd.concat(tables, ignore_index=True) for name, tables in found.items()}
+
+
+def _answer(
+    one: Fit, plan: Plan, task: Task, rows: np.ndarray, held: np.ndarray
+) -> dict[str, np.ndarray]:
+    return one(plan.inner(task, rows), task.codes[held])
+
+
+def _identity(value: Any) -> Any:
+    """Plain JSON that changes whenever a call's result could. The task is already in the key."""
+    if isinstance(value, partial):
+        return _identity([value.func, value.args, value.keywords])
+    if isinstance(value, Variant):
+        return _identity(vars(value))
+    if isinstance(value, list | tuple):
+        return [_identity(item) for item in value]
+    if isinstance(value, dict):
+        return {name: _identity(item) for name, item in value.items()}
+    if isinstance(value, np.ndarray):
+        return joblib.hash(value)
+    if callable(value):
+        return [value.__qualname__, _source_hash(inspect.getfile(value))]
+    return None if isinstance(value, Task) else repr(value)
+
+
+@cache
+def _source_hash(path: str) -> str:
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()

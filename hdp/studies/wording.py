@@ -1,0 +1,39 @@
+"""Names and figures in words, the same on the pages and in the docs."""
+
+import numpy as np
+import pandas as pd
+
+from hdp.evaluation.metrics import METRICS
+from hdp.methods.registry import METHODS
+
+METRIC_LABELS = {name: metric.label for name, metric in METRICS.items()}
+DEFINITIONS = {
+    "Claimed": "is the figure that the paper prints.",
+    "Reproduced": "is our build of the method, on the paper’s data and by its protocol. It is "
+    "repeated, so that the luck of one split shows.",
+    "Leak-free": "is the same method in our benchmark: each patient once, and everything learned "
+    "inside the training folds.",
+}
+
+
+def label(name: str) -> str:
+    """A registry method's label. A study's variant is already named in words."""
+    return METHODS[name].label if name in METHODS else name
+
+
+def p_value(p: float, equals: str = "") -> str:
+    return "" if np.isnan(p) else "< 0.001" if p < 0.001 else f"{equals}{p:.3f}"
+
+
+def with_interval(estimate: float, low: float, high: float, digits: int = 3) -> str:
+    if np.isnan(estimate):
+        return ""
+    return f"{estimate:z.{digits}f} ({low:z.{digits}f} to {high:z.{digits}f})".replace("-", "−")
+
+
+def wide(scores: pd.DataFrame, by: str = "model", *, intervals: bool = False) -> pd.DataFrame:
+    """A long table of metrics with a column for each, in the order in which they came."""
+    ends = zip(scores["estimate"], scores["low"], scores["high"], strict=True)
+    cells = [with_interval(*one) for one in ends] if intervals else scores["estimate"]
+    table = scores.assign(cell=cells).pivot(index=by, columns="metric", values="cell")
+    return table.loc[scores[by].unique(), scores["metric"].unique()].rename(columns=METRIC_LABELS)
