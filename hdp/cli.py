@@ -10,6 +10,8 @@ from hdp.errors import InputError
 from hdp.methods.registry import BUDGETS, METHODS
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+STREAM = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 task_option = click.option("--task", default="heart", show_default=True, help="What is predicted.")
 
@@ -77,6 +79,59 @@ def models(task: str) -> None:
     for name in artifacts.models:
         auc, loss = (one(held_out["outcome"], held_out[name]) for one in (roc_auc_score, log_loss))
         click.echo(f"{name:18} AUC {auc:.3f}  log loss {loss:.3f}  {METHODS[name].label}")
+
+
+def cohort_options(command: Any) -> Any:
+    """A file, what it does not say of itself, and the model to judge it by."""
+    several: dict[str, Any] = {"multiple": True}
+    options = [
+        click.argument("file", type=STREAM),
+        task_option,
+        click.option("--model", help="Default: the ensemble. `hdp models` lists the others."),
+        click.option("--coding", metavar="NAME", help="uci, codebook, kaggle or zero-based."),
+        click.option("--column", metavar="HEADER=FIELD", help="Map a column by hand.", **several),
+        click.option("--value", metavar="FIELD:CELL=LEVEL", help="Map a value by hand.", **several),
+        click.option("--unit", metavar="FIELD=UNIT", help="The unit of a column.", **several),
+        click.option("--sheet", metavar="NAME", help="Of a workbook."),
+        click.option(
+            "--prevalence", type=float, metavar="P", help="Shift to this share, as 0.088."
+        ),
+        click.option("--recalibration", metavar="NAME", help="Saved by `hdp validate --save`."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@main.command()
+@cohort_options
+@click.option("--explain", is_flag=True, help="Add each field's Shapley value.")
+@click.option("-o", "--out", type=OUTPUT, help="A CSV or .xlsx file. Default: standard output.")
+def score(explain: bool, out: Path | None, **options: Any) -> None:
+    """Add a risk to every row of a CSV, TSV or Excel file."""
+    from hdp.cohort import commands
+
+    commands.score(*commands.open_inputs(out, **options), explain=explain, out=out)
+
+
+@main.command()
+@cohort_options
+@click.option("--save", metavar="NAME", help="Save a recalibration under this name.")
+@click.option("--method", type=click.Choice(["intercept", "slope"]), help="Default: as advised.")
+@click.option("--replace", is_flag=True, help="Replace a recalibration of the same name.")
+@click.option("-o", "--out", type=OUTPUT, help="Write an HTML report here.")
+def validate(
+    save: str | None, method: str | None, replace: bool, out: Path | None, **options: Any
+) -> None:
+    """Compare the risks with a file's own outcomes, and recalibrate."""
+    from hdp.cohort import commands
+
+    cohort, model = commands.open_inputs(out, **options)
+    risk, found = commands.validate_cohort(cohort, model, save=save, method=method, replace=replace)
+    if out:
+        from hdp.ui.cohort_report import report
+
+        commands.write([report(options["file"].name, cohort, model, risk, found)], out)
 
 
 @main.command()

@@ -1,3 +1,74 @@
-from hdp.ui.frame import open_page
+"""An analyst's own file: how it was read, its risks and their reasons, and its validation."""
 
-open_page("Cohort")
+from pathlib import PurePath
+
+import streamlit as st
+
+from hdp.cohort import export, reading
+from hdp.risk.wording import percent
+from hdp.ui import cohort_input, cohort_state, session
+from hdp.ui.cohort_report import report
+from hdp.ui.cohort_tabs import TABS
+from hdp.ui.frame import open_page, plain
+
+
+def headline(scored: cohort_state.Scored) -> None:
+    rows, risk = len(scored.cohort.checks), scored.estimates["risk"]
+    counts = f"{len(risk):,} of {reading.counted(rows, 'row')} scored"
+    st.markdown(f"{counts}, mean risk **{plain(percent(risk.mean()))}**", width="content")
+
+
+def downloads(scored: cohort_state.Scored) -> None:
+    cohort, model, stem = scored.cohort, scored.model, PurePath(scored.name).stem
+    validation = None if cohort.outcomes is None else scored.validation()
+    obstacle = export.excel_obstacle(cohort.cells)
+
+    def workbook() -> bytes:
+        return export.to_excel({"Risks": scored.table(), **reading.reading_sheets(cohort, model)})
+
+    def page() -> bytes:
+        return report(scored.name, cohort, model, scored.estimates["risk"], validation)
+
+    cohort_input.download("CSV", lambda: export.to_csv(scored.table()), f"{stem}_risks.csv")
+    cohort_input.download(
+        "Excel", workbook, f"{stem}_risks.xlsx", disabled=bool(obstacle), help=obstacle
+    )
+    cohort_input.download("Report", page, f"{stem}_report.html")
+
+
+task = open_page("Cohort")
+upload_box, model_box, setting_box = st.columns([2, 1, 1], gap="medium")
+with upload_box:
+    cohort_input.uploader()
+with model_box:
+    name = session.pick_model(task)
+with setting_box:
+    setting = session.pick_setting(task, name)
+
+if (file := cohort_state.current_file()) is None:
+    cohort_input.welcome(task)
+    st.stop()
+
+bar = st.container(horizontal=True, vertical_alignment="center")
+bar.markdown(f"**{plain(file.name)}**", width="content")
+bar.button(
+    "Close", icon=":material/close:", type="tertiary", on_click=cohort_state.set_file, args=(None,)
+)
+
+with st.container():
+    cohort = cohort_input.read_or_ask(file, task)
+    (model,) = session.load_models(task, [name])
+    scored = cohort_state.scored(file, cohort, model.in_setting(setting))
+    points = [f"**{r.topic}.** {plain(r.text)}" for r in reading.remarks(cohort) if r.check]
+    if points := points + [plain(task.caution)] * bool(task.caution):
+        st.info("  \n".join(points))
+with bar:
+    st.space("stretch")
+    headline(scored)
+    downloads(scored)
+
+tabs = st.tabs(list(TABS), key="cohort tab", on_change="rerun")
+for tab, show in zip(tabs, TABS.values(), strict=True):
+    if tab.open:
+        with tab:
+            show(scored)

@@ -8,13 +8,11 @@ from functools import partial
 
 import pandas as pd
 
-from hdp.errors import InputError
-
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
 _NUMBER = r" *[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)? *"
 # What Excel would show again as typed: not 007, 1.50 or a 16-digit identifier.
 _EXCEL_NUMBER = r"0|-?(?:[1-9][0-9]{0,9}|(?:0|[1-9][0-9]{0,5})\.[0-9]{0,8}[1-9])"
-_EXCEL_CELL = 32_767
+_EXCEL_CHARACTERS, _EXCEL_CELLS = 32_767, 3_000_000
 _CHUNK = 50_000
 
 
@@ -47,6 +45,15 @@ def _defused(column: pd.Series) -> pd.Series:
     return text.mask(risky & ~text.str.fullmatch(_NUMBER), "'" + text)
 
 
+def excel_obstacle(cells: pd.DataFrame) -> str | None:
+    """Why these cells of text cannot go into a workbook, if they cannot."""
+    if cells.size > _EXCEL_CELLS:
+        return f"Excel output is limited to files of {_EXCEL_CELLS:,} cells. Use CSV."
+    if any(column.str.len().max() > _EXCEL_CHARACTERS for _, column in cells.items()):
+        return f"Excel holds at most {_EXCEL_CHARACTERS:,} characters in a cell. Use CSV."
+    return None
+
+
 def to_excel(sheets: dict[str, pd.DataFrame]) -> bytes:
     """A workbook with a sheet per table. Text is stored as text, never as a formula or a link."""
     import xlsxwriter
@@ -74,8 +81,6 @@ def _excel_values(column: pd.Series) -> list[float | str]:
     if pd.api.types.is_numeric_dtype(column):
         return column.astype(float).astype(object).where(column.notna(), "").tolist()
     text = column.astype("str").fillna("")
-    if (text.str.len() > _EXCEL_CELL).any():
-        raise InputError(f"Excel holds at most {_EXCEL_CELL:,} characters in a cell. Use CSV.")
     numbers = text.str.fullmatch(_EXCEL_NUMBER).tolist()
     cells = zip(text.tolist(), numbers, strict=True)
     return [float(cell) if number else cell for cell, number in cells]

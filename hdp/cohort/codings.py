@@ -1,0 +1,123 @@
+"""Codes in a file of new patients. A clinic may have followed the code book or the data, so what
+the file cannot show is asked, and never guessed."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from hdp.cohort.choices import Answer, Choices, Question
+from hdp.cohort.column import UNREAD, Column
+from hdp.cohort.headers import quoted
+from hdp.errors import InputError
+from hdp.tasks import Task
+from hdp.tasks.fields import Coding
+
+_STRAYS = 0.05  # the share of rows whose codes a coding may lack; those rows are rejected
+
+
+def find_coding(task: Task, name: str | None) -> Coding | None:
+    known = {coding.name: coding for coding in task.files.codings}
+    if name and name not in known:
+        choice = f"Choose from: {', '.join(known)}." if known else f"{task.name} needs none."
+        raise InputError(f"There is no coding {name!r}. {choice}")
+    return known.get(name or "")
+
+
+def settle_coding(
+    task: Task, columns: Mapping[str, Column], chosen: Coding | None
+) -> Coding | None:
+    """The coding to read the file by, or None if it has no codes."""
+    codings = task.files.codings
+    coded = [c for c in columns.values() if c.field.levels and c.coded(codings).any()]
+    if not coded:
+        return None
+    fitting = [coding for coding in codings if not _misfits(task, coded, coding)]
+    if chosen in fitting:
+        return chosen
+    if not fitting:
+        column = _misfits(task, coded, chosen or codings[0])[0]
+        raise InputError(
+            f"No known coding fits the codes in {quoted([c.header for c in coded])} together: "
+            f"{(chosen or codings[0]).name} lacks some of those in {column.header!r}. Replace the "
+            "codes with words, or map each value by hand."
+        )
+    answers = [
+        Answer(f"--coding {c.name}", c.label, _meaning(task, columns, c), Choices(coding=c.name))
+        for c in fitting
+    ]
+    if chosen:
+        header = _misfits(task, coded, chosen)[0].header
+        raise Question(f"{header!r} holds codes that the coding {chosen.name} lacks.", answers)
+    beyond_doubt = fitting[0] is codings[0] and len({answer.meaning for answer in answers}) == 1
+    if beyond_doubt and not any(column.field.required for column in coded):
+        return codings[0]
+    raise Question(
+        f"The codes in {quoted([column.header for column in coded])} mean different things in "
+        "different sources, and the file does not show which it follows.",
+        answers,
+    )
+
+
+def apply_coding(task: Task, columns: Mapping[str, Column], coding: Coding) -> dict[str, Column]:
+    decoded = dict(columns)
+    for name, column in columns.items():
+        if codes := coding.codes.get(name):
+            settled = (column.meanings != UNREAD) & bool(column.field.levels)  # by its header
+            decoded[name] = column.meaning(np.where(settled, column.meanings, column.under(codes)))
+    if _inverts(task, columns, coding):
+        outcome = columns[task.outcome]
+        flipped = outcome.under({"0": "1", "1": "0"})
+        decoded[task.outcome] = outcome.meaning(flipped)
+    return decoded
+
+
+def ask_ones_and_twos(column: Column) -> None:
+    """A column of 1 and 2 is not one of 0 and 1 with slips, and either may be the first level."""
+    field = column.field
+    if len(field.levels) != 2 or "2" in field.level_names or column.legend or "0" in column.words:
+        return
+    if (
+        not (column.among(["2"]) & ~column.told).any()
+        or column.among(["1", "2"])[column.rows].mean() < 0.5
+    ):
+        return
+    answers = [
+        Answer(
+            f"--value {field.name}:1={one.name} --value {field.name}:2={two.name}",
+            f"1 is {one.label.lower()} and 2 is {two.label.lower()}",
+            "",
+            Choices(values={field.name: {"1": one.name, "2": two.name}}),
+        )
+        for one, two in (field.levels, field.levels[::-1])
+    ]
+    raise Question(f"{column.header!r} holds 1 and 2, and does not say which is which.", answers)
+
+
+def _inverts(task: Task, columns: Mapping[str, Column], coding: Coding) -> bool:
+    """Under our own name for it, or with a legend, an outcome means what it says."""
+    outcome = columns.get(task.outcome)
+    if not coding.inverted or outcome is None or outcome.legend:
+        return False
+    return outcome.header.casefold() != task.outcome and bool(outcome.among(["0", "1"]).any())
+
+
+def _misfits(task: Task, coded: list[Column], coding: Coding) -> list[Column]:
+    def share_lacking(column: Column) -> float:
+        codes = column.coded(task.files.codings)
+        lacking = codes & ~column.among(coding.codes[column.field.name])
+        return column.counts[lacking].sum() / column.counts[codes].sum()
+
+    return [column for column in coded if share_lacking(column) > _STRAYS]
+
+
+def _meaning(task: Task, columns: Mapping[str, Column], coding: Coding) -> str:
+    parts = []
+    for name, column in apply_coding(task, columns, coding).items():
+        changed = ~np.isclose(column.meanings, columns[name].meanings, equal_nan=True)
+        pairs = {
+            f"{column.words[i].upper()} = {column.field.brief(column.meanings[i])}"
+            for i in np.flatnonzero(changed)
+        }
+        if pairs:
+            parts.append(f"{column.field.label}: {', '.join(sorted(pairs))}")
+    return "\n".join(parts)

@@ -1,0 +1,176 @@
+"""Public copies of the training data. Their patients show what their codes and words mean."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hdp.cohort.column import UNREAD, Column
+from hdp.cohort.matching import NO_MATCH, identical_rows, training_rows
+from hdp.errors import InputError
+from hdp.tasks import Task
+
+Columns = Mapping[str, Column]
+
+_AGREEMENT = 0.95
+_MANY = 20  # patients: fewer may confirm a known coding, but cannot teach a new one
+_SUPPORT = 5  # patients, to learn a second word for one level
+
+
+@dataclass(frozen=True, eq=False)
+class Copy:
+    columns: dict[str, Column]
+    rows: np.ndarray  # each row's patient in the original, or NO_MATCH
+
+
+class Evidence(NamedTuple):
+    tally: np.ndarray
+    readings: dict[str, np.ndarray]
+    agreeing: list[str]  # the readings that the matching patients bear out
+
+
+def stack(task: Task, columns: Columns, *, to_match: bool = False) -> np.ndarray:
+    """Rows by fields. Converting a unit rounds, so such a column is no use for matching."""
+    codes = np.full((len(next(iter(columns.values())).rows), len(task.fields)), np.nan)
+    for place, name in enumerate(task.names):
+        if name in columns and not (to_match and columns[name].converted):
+            codes[:, place] = columns[name].codes
+    return codes
+
+
+def read_as_copy(original: Task, columns: Columns, outcome: str) -> Copy | None:
+    """The columns as the matching patients show them to be coded, if most rows match."""
+    rows = _matches(original, columns)
+    if 2 * (rows != NO_MATCH).sum() <= len(rows):
+        return None
+    many = len(np.unique(rows[rows != NO_MATCH])) >= _MANY
+    truths = dict(zip(original.names, original.codes.T, strict=True)) | {outcome: original.outcomes}
+    evidence = {
+        name: _evidence(original, column, rows, truths[name], outcome, many)
+        for name, column in columns.items()
+        if column.field.levels
+    }
+    codings = {coding.name for coding in original.files.codings}
+    coded = [found for found in evidence.values() if codings & found.readings.keys()]
+    fitting = codings.intersection(*(found.agreeing for found in coded))
+    if coded and not (fitting or many):
+        return None
+
+    learned = dict(columns)
+    for name, column in columns.items():
+        if name not in evidence:
+            learned[name] = _with_gap_codes(original, column, rows, truths[name])
+            continue
+        tally, readings, agreeing = evidence[name]
+        likely = [key for key in agreeing if not fitting or key not in codings - fitting]
+        meanings = _settle([readings[key] for key in likely], tally, many)
+        familiar = np.isfinite([meanings, *readings.values()]).any(axis=0)
+        if _agreement(meanings, tally, familiar) >= _AGREEMENT:
+            learned[name] = column.meaning(meanings)
+        elif not many:
+            return None
+        elif name != outcome or not _is_ours(column):  # our own 0 and 1 need no decoding
+            raise InputError(
+                f"These are patients of the public {original.name} data, but {column.header!r} "
+                "does not mean the same thing in every row, so the file mixes codings. "
+                "Split it by source, and read each part alone."
+            )
+
+    present = [place for place, name in enumerate(original.names) if name in columns]
+    identical = identical_rows(original, stack(original, learned), present)
+    return Copy(learned, np.where(rows == NO_MATCH, identical, rows))
+
+
+def _matches(original: Task, columns: Columns) -> np.ndarray:
+    codes = stack(original, columns, to_match=True)
+    rows = training_rows(original, codes)
+    if "sex" in columns and 2 * (rows != NO_MATCH).sum() <= len(rows) and len(rows) >= _MANY:
+        sex = original.names.index("sex")
+        for other in (1 - codes[:, sex], np.nan):  # coded the other way round, or as 1 and 2
+            codes[:, sex] = other
+            rows = max(rows, training_rows(original, codes), key=lambda r: (r != NO_MATCH).sum())
+    return rows
+
+
+def _is_ours(column: Column) -> bool:
+    """Whether it is written exactly as our template is."""
+    words = column.values[np.isfinite(column.meanings)]
+    ours = len(words) > 0 and bool(words.isin(column.field.level_names).all())
+    return ours and column.header == column.field.name
+
+
+def _evidence(
+    original: Task, column: Column, rows: np.ndarray, truth: np.ndarray, outcome: str, many: bool
+) -> Evidence:
+    tally, readings = _tally(column, rows, truth), _readings(original, column, outcome)
+    if _is_ours(column) and not many:  # it may be a training patient with one finding changed
+        readings = {"": column.meanings}
+    agreeing = [key for key in readings if _agreement(readings[key], tally) >= _AGREEMENT]
+    return Evidence(tally, readings, agreeing)
+
+
+def _readings(original: Task, column: Column, outcome: str) -> dict[str, np.ndarray]:
+    """The ways in which this column is known to be written, by the name of their coding."""
+    field, literal = column.field, column.meanings
+    if field.name == outcome:
+        return {"": literal, "inverted": np.where(np.isfinite(literal), 1 - literal, literal)}
+    readings = {"": literal}
+    if words := original.files.copied_words.get(field.name):
+        shift = {field.level_names.index(a): field.level_names.index(b) for a, b in words.items()}
+        readings["copied"] = np.array([shift.get(code, code) for code in literal.tolist()], float)
+    if column.coded(original.files.codings).any():
+        readings |= {c.name: column.under(c.codes[field.name]) for c in original.files.codings}
+    return readings
+
+
+def _tally(column: Column, rows: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Patients by value and by true level. The last level is a test not done."""
+    levels, patients = len(column.field.levels), len(truth)
+    pairs = pd.unique((column.rows.astype(np.int64) * patients + rows)[rows != NO_MATCH])
+    true = np.nan_to_num(truth[pairs % patients], nan=levels).astype(int)
+    tally = np.zeros((len(column.values), levels + 1))
+    np.add.at(tally, (pairs // patients, true), 1)
+    tally[np.isnan(column.meanings) | column.told] = 0
+    return tally
+
+
+def _agreement(meanings: np.ndarray, tally: np.ndarray, judged: np.ndarray | None = None) -> float:
+    """The share of patients read rightly, by default among the values that are read at all."""
+    read = np.flatnonzero(np.isfinite(meanings))
+    total = tally[meanings != UNREAD if judged is None else judged, :-1].sum()
+    return tally[read, meanings[read].astype(int)].sum() / total if total else 1.0
+
+
+def _settle(agreeing: list[np.ndarray], tally: np.ndarray, many: bool) -> np.ndarray:
+    """What the agreeing readings say of each value, or else what its patients show."""
+    meanings = np.full(len(tally), UNREAD)
+    doubtful = np.zeros(len(tally), dtype=bool)
+    for reading in agreeing:
+        both = (meanings != UNREAD) & (reading != UNREAD)
+        doubtful |= both & ~np.isclose(meanings, reading, equal_nan=True)
+        meanings = np.where(meanings == UNREAD, reading, meanings)
+    meanings[doubtful] = UNREAD
+
+    known = tally[:, :-1].sum(axis=1)
+    for value in sorted(np.flatnonzero(meanings == UNREAD), key=lambda value: -known[value]):
+        level = tally[value, :-1].argmax()
+        if not known[value]:
+            if tally[value, -1] >= (1 if doubtful[value] else 2 if many else np.inf):
+                meanings[value] = np.nan
+        elif tally[value, level] >= 0.9 * known[value]:
+            # A slip of the pen is rare, and its patient's level already has a word.
+            new = known[value] >= _SUPPORT or level not in meanings
+            meanings[value] = level if doubtful[value] or (many and new) else UNREAD
+    return meanings
+
+
+def _with_gap_codes(original: Task, column: Column, rows: np.ndarray, truth: np.ndarray) -> Column:
+    """A number that some coding uses for a gap is one, if its patients lack that test."""
+    for coding in original.files.codings:
+        if codes := coding.codes.get(column.field.name):
+            patients = rows[column.among(codes)[column.rows] & (rows != NO_MATCH)]
+            if len(patients) and np.isnan(truth[patients]).all():
+                return column.meaning(column.under(codes))
+    return column

@@ -1,0 +1,67 @@
+"""Recognising the same patient twice: in the training data, or earlier in the file."""
+
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from hdp.tasks import Task
+
+NO_MATCH = -1
+_FEWEST_KNOWN = 5
+
+
+def training_rows(task: Task, codes: np.ndarray) -> np.ndarray:
+    """For each row, the one training patient who has the same known values, or NO_MATCH."""
+    matches = np.full(len(codes), NO_MATCH)
+    ours, theirs = _keys(task, task.codes), _keys(task, codes)
+    able = np.flatnonzero(_identifiable(task, theirs))
+    if not task.files.match_on:  # every field counts, and so do the gaps
+        matches[able] = _unique_match(ours, theirs[able])
+        return matches
+    patterns = np.isfinite(theirs[able]) @ 2 ** np.arange(theirs.shape[1])
+    for pattern in np.unique(patterns):
+        rows = able[patterns == pattern]
+        known = np.isfinite(theirs[rows[0]])
+        matches[rows] = _unique_match(ours[:, known], theirs[rows][:, known])
+    return matches
+
+
+def identical_rows(task: Task, codes: np.ndarray, fields: list[int]) -> np.ndarray:
+    """As `training_rows`, on all of these fields. Only in a known copy is that evidence for a
+    patient who had few tests: elsewhere strangers share an age, a sex and a kind of pain."""
+    return _unique_match(task.codes[:, fields], codes[:, fields])
+
+
+def repeats(task: Task, codes: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+    """The rows that equal an earlier one, in enough findings for that to be no coincidence."""
+    again = pd.Index(_hashes(np.column_stack([codes, outcomes]))).duplicated()
+    return again & _identifiable(task, _keys(task, codes))
+
+
+def _keys(task: Task, codes: np.ndarray) -> np.ndarray:
+    if not task.files.match_on:
+        return codes
+    return codes[:, [task.names.index(name) for name in task.files.match_on]]
+
+
+def _identifiable(task: Task, keys: np.ndarray) -> np.ndarray:
+    enough = np.isfinite(keys).sum(axis=1) >= min(_FEWEST_KNOWN, keys.shape[1])
+    return enough & _tells_patients_apart(task)
+
+
+@lru_cache(maxsize=32)
+def _tells_patients_apart(task: Task) -> bool:
+    """A task of a few categories has many patients alike, and a match there means nothing."""
+    return bool(task.files.match_on) or pd.Index(_hashes(task.codes)).duplicated().mean() < 0.05
+
+
+def _hashes(values: np.ndarray) -> np.ndarray:
+    plain = np.where(np.isnan(values), np.nan, values.round(6) + 0.0)  # one NaN, and one zero
+    return pd.util.hash_pandas_object(pd.DataFrame(plain), index=False).to_numpy()
+
+
+def _unique_match(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    known = pd.Index(_hashes(ours))
+    alone = np.flatnonzero(~known.duplicated(keep=False))
+    return np.append(alone, NO_MATCH)[known[alone].get_indexer(_hashes(theirs))]

@@ -1,0 +1,201 @@
+"""How a file was read, in the same words for the page, the commands and the report."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hdp.cohort.column import UNREAD, Column
+from hdp.cohort.headers import quoted, resembles
+from hdp.cohort.notes import REJECTED, WARNING
+from hdp.cohort.reader import Cohort
+from hdp.tasks import Field
+
+if TYPE_CHECKING:
+    from hdp.risk.model import RiskModel
+
+_LISTED = 12  # values of one column
+
+
+class Remark(NamedTuple):
+    topic: str
+    text: str
+    check: bool = False  # it deserves a look before the risks are used
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def remarks(cohort: Cohort) -> list[Remark]:
+    return [*_rows(cohort), *_columns(cohort), *_codes(cohort), *_outcome(cohort), *_people(cohort)]
+
+
+def _rows(cohort: Cohort) -> Iterator[Remark]:
+    table, status = cohort.table, cohort.checks["status"]
+    header = f"the header on line {table.header_line}" if table.header_line else "no header"
+    text = f"{counted(len(status), 'row')} from {table.form}, with {header}."
+    if table.header_line is None and cohort.task.files.bare_columns:
+        text += " Its columns were taken to be in the publisher's order."
+    if table.decimal == ",":
+        text += " Commas are decimal marks."
+    if table.other_sheets:
+        text += f" Sheets not read: {quoted(table.other_sheets)}."
+    yield Remark("File", text, bool(table.other_sheets))
+    for topic, kind in (("Rejected", REJECTED), ("Warnings", WARNING)):
+        if len(notes := cohort.checks.loc[status == kind, "notes"]):
+            reason = notes.mode()[0]
+            line = table.cells.index[notes.index[notes == reason][0]]
+            example = f"On line {line:,}: {reason.partition('; ')[0]}."
+            yield Remark(topic, f"{counted(len(notes), 'row')}. {example}", kind == REJECTED)
+
+
+def _columns(cohort: Cohort) -> Iterator[Remark]:
+    absent = [name for name in cohort.task.names if name not in cohort.columns]
+    if cohort.carried:
+        close = {text: resembles(cohort.task, text) for text in cohort.carried[: 5 * _LISTED]}
+        hints = [f" If {quoted([t])} is {n}, map it." for t, n in close.items() if n in absent]
+        text = f"{quoted(cohort.carried)}: carried through, not used." + "".join(hints)
+        yield Remark("Not recognised", text, bool(hints))
+    if absent:
+        yield Remark("Not in the file", f"{', '.join(absent)}: taken as not done.")
+    for name, column in cohort.columns.items():
+        if column.unit and column.converted:
+            why = f", as its values cannot be {column.field.unit}" if column.unit_inferred else ""
+            text = f"{name} was converted from {column.unit.name}{why}."
+            yield Remark("Units", text, column.unit_inferred)
+        wrong = column.counts[column.field.impossible(column.meanings)].sum()
+        if not column.field.levels and wrong > max(5, len(column.rows) / 4):
+            text = f"{name} is impossible in {wrong:,} rows, so the others may be in another unit."
+            yield Remark("Units", text, True)
+
+
+def _codes(cohort: Cohort) -> Iterator[Remark]:
+    if cohort.public_copy:
+        text = (
+            f"Most rows are patients of the public {cohort.task.layout} data. Their records show "
+            "what this file's codes and words mean, so no coding has to be named, and none applies."
+        )
+    elif cohort.coding:
+        text = f"{cohort.coding.name}. {cohort.coding.label}."
+    else:
+        text = "Words mean what they say."
+    yield Remark("Coding", text)
+
+
+def _outcome(cohort: Cohort) -> Iterator[Remark]:
+    if cohort.outcome_question:
+        yield Remark("Outcome", f"{cohort.outcome_question.text} It is not used.", True)
+    elif cohort.outcomes is not None:
+        column, outcomes = cohort.columns[cohort.task.outcome], cohort.outcomes
+        sides = [_words(column, value) or "nothing" for value in (1, 0)]
+        text = (
+            f"In {quoted([column.header])}, {sides[0]} is read as present and {sides[1]} as absent:"
+            f" {outcomes.sum():,.0f} of {counted(outcomes.count(), 'patient')} had it."
+        )
+        if inverted := bool((column.among(["0"]) & (column.meanings == 1)).any()):
+            text += " That is the reverse of the usual."
+        if unknown := int(outcomes.isna().sum()):
+            text += f" It is blank or not understood in {counted(unknown, 'row')}."
+        yield Remark("Outcome", text, inverted or bool((column.meanings == UNREAD).any()))
+
+
+def _people(cohort: Cohort) -> Iterator[Remark]:
+    if repeated := int(cohort.repeated.sum()):
+        text = f"{counted(repeated, 'row')} with the same findings as an earlier one."
+        yield Remark("Repeats", f"{text} All are scored, and validation counts each patient once.")
+    rows = cohort.training_row.to_numpy()
+    if not (seen := rows >= 0).any():
+        yield Remark("Training data", "No row was recognised as a training patient.")
+        return
+    text = (
+        f"{counted(seen.sum(), 'row')} matched patients that the model was trained on, so those "
+        "risks are no independent test."
+    )
+    if unplaced := int(cohort.unplaced.sum()):
+        text += f" {unplaced:,} more may be such patients with values changed."
+    if filled := (np.isnan(cohort.task.codes[rows[seen]]) & ~np.isnan(cohort.codes[seen])).sum():
+        text += f" The file has {counted(filled, 'value')} where their records have none."
+    yield Remark("Training data", text, True)
+
+
+def _words(column: Column, meaning: float) -> str:
+    found = column.values[np.isclose(column.meanings, meaning, equal_nan=True)].str.strip()
+    words = sorted({word[:20] for word in found if word})
+    return ", ".join(words[:_LISTED]) + (", ..." if len(words) > _LISTED else "")
+
+
+def read_as(column: Column) -> str:
+    """Its unit, or what each of its codes and words was taken for."""
+    field = column.field
+    if not field.levels:
+        return f"{column.unit.name}, converted" if column.unit and column.converted else field.unit
+    meanings = [*enumerate(field.level_names), (np.nan, "not done"), (UNREAD, "not understood")]
+    pairs = [(_words(column, code), name) for code, name in meanings]
+    return "; ".join(name if word == name else f"{word} = {name}" for word, name in pairs if word)
+
+
+def field_table(cohort: Cohort) -> pd.DataFrame:
+    """A row per field: its column, how that was read, and its values beside the training data's."""
+    task, rows = cohort.task, []
+    for field, here, there in zip(task.fields, cohort.codes.T, task.codes.T, strict=True):
+        column = cohort.columns.get(field.name)
+        rows.append(
+            {
+                "Field": field.label,
+                "Column": column.header if column else "",
+                "Read as": read_as(column) if column else "not in the file",
+                "Not done": f"{np.isnan(here).mean():.0%}",
+                "Your file": _spread(field, here),
+                "Training": _spread(field, there),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def reading_sheets(cohort: Cohort, model: "RiskModel") -> dict[str, pd.DataFrame]:
+    """What goes with the risks into a workbook."""
+    rows = [(remark.topic, remark.text) for remark in remarks(cohort)]
+    rows += [("Model", f"{model.label}, version {model.version}"), ("Setting", model.setting.name)]
+    about = pd.DataFrame(rows, columns=["Topic", "Remark"])
+    return {"How it was read": about, "Fields": field_table(cohort)}
+
+
+def _spread(field: Field, codes: np.ndarray) -> str:
+    """The median and quartiles, or the share of a category's commonest values."""
+    known = codes[~np.isnan(codes)]
+    if not len(known):
+        return ""
+    if not field.levels:
+        quartiles = np.quantile(known, [0.25, 0.5, 0.75])
+        low, middle, high = (f"{float(f'{value:.3g}'):g}" for value in quartiles)
+        return f"{middle} ({low} to {high})"
+    shares = np.bincount(known.astype(int), minlength=len(field.levels)) / len(known)
+    shown = [1] if len(shares) == 2 else np.argsort(-shares, kind="stable")[:2].tolist()
+    return ", ".join(f"{field.level_names[level]} {shares[level]:.0%}" for level in shown)
+
+
+def distributions(cohort: Cohort) -> dict[str, pd.DataFrame]:
+    """For each field that has values, their shares in the `file` and in `training`, `at` each
+    level or at the middle of each band."""
+    task, found = cohort.task, {}
+    for field, *sides in zip(task.fields, cohort.codes.T, task.codes.T, strict=True):
+        here, there = (codes[~np.isnan(codes)] for codes in sides)
+        if not len(here):
+            continue
+        low = min(np.quantile(codes, 0.01) for codes in (here, there))
+        high = max(np.quantile(codes, 0.99) for codes in (here, there))
+        if field.levels:
+            edges = np.arange(len(field.levels) + 1) - 0.5
+        elif field.count and high - low < 20:
+            edges = np.arange(np.floor(low), np.ceil(high) + 2) - 0.5
+        else:
+            edges = np.histogram_bin_edges([low, high], 12)
+        file, training = (
+            np.histogram(codes.clip(edges[0], edges[-1]), edges)[0] / len(codes)
+            for codes in (here, there)
+        )
+        at = field.level_names or (edges[1:] + edges[:-1]) / 2
+        found[field.name] = pd.DataFrame({"at": at, "file": file, "training": training})
+    return found

@@ -1,0 +1,80 @@
+"""A cohort's report: one HTML file that loads nothing from anywhere and lists no patient."""
+
+import datetime
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs
+
+from hdp.cohort import reading, scoring
+from hdp.cohort.reader import Cohort
+from hdp.cohort.validation import Validation, headline_figures
+from hdp.evaluation.curves import risk_distribution
+from hdp.risk.model import RiskModel
+from hdp.risk.shapley import Explanation
+from hdp.ui import cohort_charts, curve_charts
+
+_HEIGHT = 350
+_CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
+
+
+def validation_charts(validation: Validation) -> dict[str, go.Figure]:
+    by_outcome = risk_distribution(validation.outcomes, validation.risk)
+    charts = {
+        "Calibration": curve_charts.calibration(validation.calibration, height=_HEIGHT),
+        "Decision curve": curve_charts.decision(validation.decision, height=_HEIGHT),
+        "Risks by outcome": curve_charts.risk_distribution(by_outcome, height=_HEIGHT),
+    }
+    for chart in charts.values():  # room for two lines of legend, so that the three line up
+        chart.update_layout(margin_t=56, legend_font_size=12, showlegend=True)
+    return charts
+
+
+def about_explanation(cohort: Cohort, explanation: Explanation) -> str:
+    shown, total = len(explanation.values), len(cohort.codes)
+    whom = f"a random {shown:,} of the {total:,} patients" if shown < total else "every patient"
+    kind = "Exact" if explanation.exact.all() else "Estimated"
+    return (
+        f"{kind} Shapley values of {whom}. A dot is one finding in one patient, and a test not "
+        "done has none. Categories are coloured in the order of the template. These are the "
+        "model's reasons, not the effects of treatment."
+    )
+
+
+def report(
+    name: str,
+    cohort: Cohort,
+    model: RiskModel,
+    risk: pd.Series,
+    validation: Validation | None,
+) -> bytes:
+    explanation = scoring.explain_sample(cohort, model)
+    enough = validation is not None and validation.enough
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters["drawn"] = lambda chart: chart.update_layout(
+        font_family="system-ui, sans-serif", font_size=12
+    ).to_html(full_html=False, include_plotlyjs=False, config=_CONFIG)
+    page = environment.get_template("cohort_report.html").render(
+        name=name,
+        today=datetime.date.today().isoformat(),
+        task=cohort.task,
+        model=model,
+        remarks=reading.remarks(cohort),
+        fields=reading.field_table(cohort),
+        distributions=cohort_charts.beside_training(cohort),
+        histogram=cohort_charts.risk_histogram(risk),
+        importance=cohort_charts.importance(cohort.task, explanation),
+        beeswarm=cohort_charts.beeswarm(cohort.task, explanation),
+        about_explanation=about_explanation(cohort, explanation),
+        validation=validation,
+        figures=headline_figures(validation) if validation and enough else [],
+        charts=validation_charts(validation) if validation and enough else {},
+        plotly=get_plotlyjs(),
+    )
+    return page.encode(errors="replace")

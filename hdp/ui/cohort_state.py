@@ -1,0 +1,131 @@
+"""The Cohort page's file and all that is worked out from it, in the session's memory only."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from hdp.cohort import samples, scoring
+from hdp.cohort.choices import Choices
+from hdp.cohort.reader import Cohort, open_table, read_table
+from hdp.cohort.table import Table
+from hdp.cohort.validation import Validation, validate
+from hdp.risk.model import RiskModel
+from hdp.risk.shapley import Explanation, Progress
+from hdp.tasks import Task
+
+T = TypeVar("T")
+SAMPLE = "Sample cohort"
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    data: bytes | None  # None for the sample, which follows the task
+    digest: str = ""
+
+
+def current_file() -> Upload | None:
+    return st.session_state.get("cohort file")
+
+
+def set_file(file: Upload | None) -> None:
+    """Everything about the last file goes with it."""
+    st.session_state["cohort file"] = file
+    st.session_state["cohort work"] = {}
+    st.session_state["cohort answers"] = {}
+    st.session_state["cohort sheet"] = None
+
+
+def keep_upload(key: str) -> None:
+    """The uploader loses its file when the page is left, so the session keeps it."""
+    if file := st.session_state[key]:
+        data = file.getvalue()
+        set_file(Upload(file.name, data, hashlib.sha256(data).hexdigest()))
+        st.session_state["cohort uploads"] = st.session_state.get("cohort uploads", 0) + 1
+
+
+def choices(task: Task) -> Choices:
+    return st.session_state["cohort answers"].get(task.name, Choices())
+
+
+def choose(task: Task, more: Choices | None) -> None:
+    """Add to the user's answers about this file or, with None, forget them."""
+    st.session_state["cohort answers"][task.name] = choices(task) | more if more else Choices()
+
+
+def choose_sheet(name: str) -> None:
+    st.session_state["cohort sheet"] = name
+    st.session_state["cohort answers"] = {}
+
+
+def _kept(stage: str, key: object, work: Callable[[], T]) -> T:
+    """One result per stage, so that the session's memory does not grow."""
+    done = st.session_state["cohort work"]
+    if stage not in done or done[stage][0] != key:
+        done.pop(stage, None)
+        done[stage] = key, work()
+    return done[stage][1]
+
+
+@contextmanager
+def _progress(text: str) -> Iterator[Progress]:
+    bar = st.progress(0.0, text)
+    yield lambda share: bar.progress(share, text) and None
+    bar.empty()
+
+
+def table_of(file: Upload, task: Task) -> Table:
+    sheet = st.session_state["cohort sheet"]
+
+    def read() -> Table:
+        with st.spinner("Reading the file", show_time=True):
+            return open_table(samples.sample(task) if file.data is None else file.data, task, sheet)
+
+    return _kept("table", (file.digest, task.name, task.data_hash, sheet), read)
+
+
+def cohort_of(table: Table, task: Task) -> Cohort:
+    def read() -> Cohort:
+        with st.spinner("Checking the rows", show_time=True):
+            return read_table(table, task, choices(task))
+
+    return _kept("cohort", (table, choices(task)), read)
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """A cohort under one model in one setting. The slower results wait until they are needed."""
+
+    name: str
+    cohort: Cohort
+    model: RiskModel
+    estimates: pd.DataFrame
+
+    def table(self) -> pd.DataFrame:
+        return scoring.scored_table(self.cohort, self.estimates)
+
+    def explanation(self) -> Explanation:
+        def explain() -> Explanation:
+            with _progress("Explaining the risks") as progress:
+                return scoring.explain_sample(self.cohort, self.model, progress)
+
+        return _kept("explanation", self, explain)
+
+    def validation(self) -> Validation:
+        return _kept(
+            "validation", self, lambda: validate(self.cohort, self.model, self.estimates["risk"])
+        )
+
+
+def scored(file: Upload, cohort: Cohort, model: RiskModel) -> Scored:
+    def score() -> Scored:
+        with _progress(f"Scoring {len(cohort.codes):,} patients") as progress:
+            return Scored(file.name, cohort, model, scoring.estimate(cohort, model, progress))
+
+    version = model.artifacts.version(model.name)
+    return _kept("scored", (cohort, model.name, version, model.setting), score)

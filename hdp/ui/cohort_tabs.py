@@ -1,0 +1,186 @@
+"""The Cohort page's four views of a scored file."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from hdp.cohort import reading
+from hdp.cohort.cells import parse_numbers
+from hdp.cohort.notes import REJECTED, WARNING
+from hdp.cohort.refitting import AS_IT_IS, METHOD_LABELS
+from hdp.cohort.validation import Validation, headline_figures
+from hdp.errors import InputError
+from hdp.risk.wording import interval, percent
+from hdp.ui import cohort_charts, cohort_input, cohort_report, session
+from hdp.ui.cohort_state import Scored
+from hdp.ui.frame import PAGES, chart, plain, table
+from hdp.ui.risk_charts import waterfall
+
+_SHOWN_CELLS = 2_000_000  # what a browser sorts with ease
+_FILTERS = {"All rows": None, "Warnings": WARNING, "Rejected": REJECTED}
+
+
+@st.fragment
+def risks(scored: Scored) -> None:
+    left, right = st.columns([3, 2], gap="medium")
+    checks = scored.cohort.checks
+    with left:
+        place = st.container()
+        options = [
+            name for name, kind in _FILTERS.items() if not kind or kind in checks["status"].unique()
+        ]
+        chosen = "All rows"
+        if len(options) > 1:
+            chosen = st.segmented_control(
+                "Show", options, default=chosen, required=True, label_visibility="collapsed"
+            )
+        rows = (
+            checks.index[checks["status"] == _FILTERS[chosen]] if _FILTERS[chosen] else checks.index
+        )
+        most = _SHOWN_CELLS // (scored.cohort.cells.shape[1] + 4)
+        if len(rows) > most:
+            st.caption(f"The first {most:,} of {len(rows):,} rows. The downloads have them all.")
+        picked = place.dataframe(
+            _listing(scored, rows[:most]),
+            hide_index=True,
+            height=min(360, 30 * len(rows) + 38),
+            row_height=30,
+            key=f"cohort rows {id(scored.cohort)} {chosen}",
+            on_select="rerun",
+            selection_mode="single-row",
+            placeholder="",
+            column_config={
+                "Line": st.column_config.NumberColumn(format="plain", help="In your file"),
+                "Risk": st.column_config.ProgressColumn(
+                    format="%.0f%%", min_value=0, max_value=100, width=110
+                ),
+            },
+        ).selection.rows
+    with right:
+        if picked:
+            _one_row(scored, rows[picked[0]])
+        else:
+            chart(cohort_charts.risk_histogram(scored.estimates["risk"], 360), key="histogram")
+            st.caption("Tick a row to see its reasons. Click a header to sort.")
+
+
+def _listing(scored: Scored, rows: pd.Index) -> pd.DataFrame:
+    """Ours first, then the user's cells. A column of plain numbers sorts as numbers."""
+    cohort, checks = scored.cohort, scored.cohort.checks.loc[rows]
+    risk = 100 * scored.estimates["risk"].reindex(rows)
+    columns = {"Line": cohort.table.cells.index[rows], "Risk": risk.clip(0.51, 99.49)}
+    numeric = {column.header for column in cohort.columns.values() if not column.field.levels}
+    if (rejected := checks["status"] == REJECTED).all():
+        columns = {"Line": columns["Line"], "Why": checks["notes"]}
+    for header, cells in cohort.cells.loc[rows].items():
+        if header.strip() in numeric and not rejected.all():
+            places, values = pd.factorize(cells)
+            numbers = parse_numbers(pd.Series(values), cohort.table.decimal)
+            cells = cells if (np.isnan(numbers) & (values != "")).any() else numbers[places]
+        while header in (*columns, "Status", "Notes", ""):
+            header += " "
+        columns[header] = cells
+    return pd.DataFrame(columns | {"Status": checks["status"], "Notes": checks["notes"]}, rows)
+
+
+def _one_row(scored: Scored, row: int) -> None:
+    cohort, (status, notes) = scored.cohort, scored.cohort.checks.loc[row]
+    line = f"Line {cohort.table.cells.index[row]:,}"
+    if status == REJECTED:
+        st.warning(f"{line} was not scored: {plain(notes)}.")
+        return
+    patient, (risk, low, high) = cohort.patients.loc[[row]], scored.estimates.loc[row]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f"**{line}: {plain(percent(risk))}** ({plain(interval(low, high))})", width="stretch"
+        )
+        if st.button("Open as the patient", icon=":material/arrow_forward:", type="tertiary"):
+            session.set_patient(cohort.task, patient.iloc[0].to_dict())
+            st.switch_page(PAGES["Patient"])
+    chart(waterfall(cohort.task, scored.model.explain(patient)), key="row waterfall")
+    if notes:
+        st.caption(plain(notes))
+
+
+def how_read(scored: Scored) -> None:
+    cohort = scored.cohort
+    st.markdown("  \n".join(f"**{r.topic}.** {plain(r.text)}" for r in reading.remarks(cohort)))
+    cohort_input.corrections(cohort.table, cohort.task, cohort)
+    table(reading.field_table(cohort), "how_the_file_was_read", row_height=30)
+    chart(cohort_charts.beside_training(cohort), key="distributions")
+
+
+def reasons(scored: Scored) -> None:
+    explanation, task = scored.explanation(), scored.cohort.task
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        chart(cohort_charts.importance(task, explanation), key="importance")
+    with right:
+        chart(cohort_charts.beeswarm(task, explanation), key="beeswarm")
+    st.caption(cohort_report.about_explanation(scored.cohort, explanation))
+
+
+def validation(scored: Scored) -> None:
+    try:
+        found = scored.validation()
+    except InputError as error:
+        if scored.cohort.outcome_question:
+            cohort_input.ask(scored.cohort.task, scored.cohort.outcome_question)
+        else:
+            st.info(plain(error))
+        return
+    st.markdown(plain(found.summary))
+    with st.spinner("Resampling for the intervals", show_time=True):
+        if found.cautions:
+            st.warning(plain(" ".join(found.cautions)))
+        if not found.enough:
+            return
+        for column, figure in zip(st.columns(4, border=True), headline_figures(found), strict=True):
+            with column.container(gap=None):
+                st.metric(figure.label, figure.value, help=figure.meaning)
+                st.caption(figure.interval)
+        charts = cohort_report.validation_charts(found)
+        for column, (title, drawn) in zip(st.columns(3), charts.items(), strict=True):
+            with column:
+                st.markdown(f"**{title}**")
+                chart(drawn, key=title)
+        if len(found.subgroups):
+            st.subheader("Subgroups")
+            table(found.subgroups, "subgroups")
+    _recalibration(found)
+
+
+def _recalibration(found: Validation) -> None:
+    st.subheader("Recalibration")
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        st.write(f"{found.advice} Lower scores are better.")
+        table(found.recalibrations, "recalibrations")
+    with right, st.form("recalibration"):
+        methods = list(found.refits)
+        advised = 0 if found.advised == AS_IT_IS else methods.index(found.advised)
+        method = st.radio("Save", methods, advised, METHOD_LABELS.__getitem__, horizontal=True)
+        name = st.text_input("Name", placeholder="City clinic 2025", max_chars=60)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            saving = st.form_submit_button("Save as a setting")
+            replace = st.checkbox("Replace one of that name")
+        if saving:
+            try:
+                found.save(name, method, replace=replace)
+            except InputError as error:
+                st.error(plain(error))
+            else:
+                st.session_state["cohort saved"] = name
+                st.rerun()  # so that the Setting box lists it
+        if saved := st.session_state.pop("cohort saved", None):
+            st.success(
+                f"Saved. Choose “{plain(saved)}” under Setting, here or on the Patient page."
+            )
+
+
+TABS = {
+    "Risks": risks,
+    "How your file was read": how_read,
+    "What drives the risks": reasons,
+    "Validation": validation,
+}
