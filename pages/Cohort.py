@@ -12,12 +12,6 @@ from hdp.ui.cohort_tabs import TABS
 from hdp.ui.frame import open_page, plain
 
 
-def headline(scored: cohort_state.Scored) -> None:
-    rows, risk = len(scored.cohort.checks), scored.estimates["risk"]
-    counts = f"{len(risk):,} of {reading.counted(rows, 'row')} scored"
-    st.markdown(f"{counts}, mean risk **{plain(percent(risk.mean()))}**", width="content")
-
-
 def downloads(scored: cohort_state.Scored) -> None:
     cohort, model, stem = scored.cohort, scored.model, PurePath(scored.name).stem
     validation = None if cohort.outcomes is None else scored.validation()
@@ -37,23 +31,27 @@ def downloads(scored: cohort_state.Scored) -> None:
 
 
 task = open_page("Cohort")
-upload_box, model_box, setting_box = st.columns([2, 1, 1], gap="medium")
-with upload_box:
-    cohort_input.uploader()
+file = cohort_state.current_file()
+file_box, model_box, setting_box, download_box = st.columns(
+    [16, 7, 9, 11], vertical_alignment="bottom" if file else "top"
+)
 with model_box:
     name = session.pick_model(task)
 with setting_box:
     setting = session.pick_setting(task, name)
 
-if (file := cohort_state.current_file()) is None:
+if file is None:
+    with file_box:
+        cohort_input.uploader()
     cohort_input.welcome(task)
     st.stop()
 
-bar = st.container(horizontal=True, vertical_alignment="center")
-bar.markdown(f"**{plain(file.name)}**", width="content")
-bar.button(
-    "Close", icon=":material/close:", type="tertiary", on_click=cohort_state.set_file, args=(None,)
-)
+with file_box.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+    title = st.container(gap=None)
+    title.markdown(f"**{plain(file.name)}**")
+    with st.popover("Another file", key=f"another {cohort_state.uploads()}"):
+        cohort_input.uploader(width=380)
+        st.button("Close this file", on_click=cohort_state.set_file, args=(None,))
 
 with st.container():
     cohort = cohort_input.read_or_ask(file, task)
@@ -62,9 +60,10 @@ with st.container():
     points = [f"**{r.topic}.** {plain(r.text)}" for r in reading.remarks(cohort) if r.check]
     if points := points + [plain(task.caution)] * bool(task.caution):
         st.info("  \n".join(points))
-with bar:
-    st.space("stretch")
-    headline(scored)
+
+rows, risk = reading.counted(len(cohort.checks), "row"), scored.estimates["risk"]
+title.markdown(f"{len(risk):,} of {rows} scored, mean risk {plain(percent(risk.mean()))}")
+with download_box.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
     downloads(scored)
 
 tabs = st.tabs(list(TABS), key="cohort tab", on_change="rerun")

@@ -17,6 +17,10 @@ class Choices:
     # Per field, what a value stands for: a level's name, or None for not done.
     values: Mapping[str, Mapping[str, str | None]] = field(default_factory=dict)
 
+    @property
+    def by_hand(self) -> bool:
+        return bool(self.columns or self.values)
+
     def __or__(self, later: "Choices") -> "Choices":
         names = {*self.values, *later.values}
         return Choices(

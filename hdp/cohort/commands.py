@@ -55,9 +55,9 @@ def open_inputs(
     served = load(
         task, name, on_fit=lambda m: say(f"Fitting {METHODS[m].label} for its first use.")
     )
-    say(
-        f"Model: {served.label}, version {served.version}. Setting: {setting.name}. {task.caution}".strip()
-    )
+    say(f"Model: {served.label}, version {served.version}. Setting: {setting.name}.")
+    if task.caution:
+        say(task.caution)
     return cohort, served.in_setting(setting)
 
 

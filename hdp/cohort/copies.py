@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hdp.cohort.column import UNREAD, Column
-from hdp.cohort.matching import NO_MATCH, identical_rows, training_rows
+from hdp.cohort.matching import NO_MATCH, identical_rows, maybe_filled_in, training_rows
 from hdp.errors import InputError
 from hdp.tasks import Task
 
@@ -23,6 +23,7 @@ _SUPPORT = 5  # patients, to learn a second word for one level
 class Copy:
     columns: dict[str, Column]
     rows: np.ndarray  # each row's patient in the original, or NO_MATCH
+    doubtful: np.ndarray  # rows without a match that may yet be its patients
 
 
 class Evidence(NamedTuple):
@@ -79,8 +80,13 @@ def read_as_copy(original: Task, columns: Columns, outcome: str) -> Copy | None:
             )
 
     present = [place for place, name in enumerate(original.names) if name in columns]
-    identical = identical_rows(original, stack(original, learned), present)
-    return Copy(learned, np.where(rows == NO_MATCH, identical, rows))
+    rest, doubtful = rows == NO_MATCH, np.zeros(len(rows), dtype=bool)
+    codes = stack(original, learned)[rest]
+    rows[rest] = identical_rows(original, codes, present)
+    doubtful[rest] = maybe_filled_in(original, codes, present)
+    if (doubtful | ~rest).mean() > _AGREEMENT:  # the last few are likelier slips than strangers
+        doubtful = rest
+    return Copy(learned, rows, doubtful & (rows == NO_MATCH))
 
 
 def _matches(original: Task, columns: Columns) -> np.ndarray:

@@ -33,6 +33,16 @@ def identical_rows(task: Task, codes: np.ndarray, fields: list[int]) -> np.ndarr
     return _unique_match(task.codes[:, fields], codes[:, fields])
 
 
+def maybe_filled_in(task: Task, codes: np.ndarray, fields: list[int]) -> np.ndarray:
+    """The rows that could be a training patient whose gaps a copy has filled."""
+    ours = task.codes[np.isnan(_keys(task, task.codes)).any(axis=1)][:, fields]
+    found = np.zeros(len(codes), dtype=bool)
+    for known in np.unique(~np.isnan(ours), axis=0):
+        alike = ours[(~np.isnan(ours) == known).all(axis=1)]
+        found |= np.isin(_hashes(codes[:, fields][:, known]), _hashes(alike[:, known]))
+    return found
+
+
 def repeats(task: Task, codes: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
     """The rows that equal an earlier one, in enough findings for that to be no coincidence."""
     again = pd.Index(_hashes(np.column_stack([codes, outcomes]))).duplicated()

@@ -39,7 +39,7 @@ class Cohort:
     outcome_question: Question | None  # why an outcome column could not be read
     training_row: pd.Series  # the patient's row in the task's training table, or -1
     public_copy: bool  # most rows are patients of the built-in task with this layout
-    unplaced: pd.Series  # in a copy of the training data, but too altered to be recognised
+    unplaced: pd.Series  # may be a training patient whose gaps a public copy has filled
     coding: Coding | None  # what its codes were read by, unless it is a public copy
 
     @cached_property
@@ -132,7 +132,7 @@ def read_table(table: Table, task: Task, choices: Choices) -> Cohort:
         matches = training_rows(task, stack(task, columns, to_match=True))
     unplaced = np.zeros(len(matches), dtype=bool)
     if copy and (matches != NO_MATCH).any():
-        unplaced = (copy.rows == NO_MATCH) & (matches == NO_MATCH)
+        unplaced = copy.doubtful & (matches == NO_MATCH)
 
     codes = stack(task, columns)
     checks = _check_rows(table, task, columns, codes, matches)

@@ -114,10 +114,10 @@ def _people(cohort: Cohort) -> Iterator[Remark]:
         "risks are no independent test."
     )
     if unplaced := int(cohort.unplaced.sum()):
-        text += f" {unplaced:,} more may be such patients with values changed."
+        text += f" {unplaced:,} more may be such patients with their gaps filled in."
     if filled := (np.isnan(cohort.task.codes[rows[seen]]) & ~np.isnan(cohort.codes[seen])).sum():
         text += f" The file has {counted(filled, 'value')} where their records have none."
-    yield Remark("Training data", text, True)
+    yield Remark("Training data", text, bool(seen.mean() > 0.01))  # a few match by chance
 
 
 def _words(column: Column, meaning: float) -> str:
@@ -130,7 +130,11 @@ def read_as(column: Column) -> str:
     """Its unit, or what each of its codes and words was taken for."""
     field = column.field
     if not field.levels:
-        return f"{column.unit.name}, converted" if column.unit and column.converted else field.unit
+        return (
+            f"{column.unit.name}, converted"
+            if column.unit and column.converted
+            else field.unit or "a number"
+        )
     meanings = [*enumerate(field.level_names), (np.nan, "not done"), (UNREAD, "not understood")]
     pairs = [(_words(column, code), name) for code, name in meanings]
     return "; ".join(name if word == name else f"{word} = {name}" for word, name in pairs if word)

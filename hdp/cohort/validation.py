@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 FEWEST_EVENTS = 10  # with the outcome, and without it, for any figure
 ENOUGH_EVENTS = 100  # for figures precise enough to act on
 HEADLINE = {"auc": "AUC", "brier": "Brier", "slope": "Slope", "intercept": "Intercept"}
+RECALIBRATED = "Recalibrated"  # and judged on held-out patients
 _SITES = ("hospital", "site", "centre", "center", "clinic", "dataset")
 _MOST_SITES = 12
 
@@ -182,7 +183,7 @@ class Validation:
     def _compared(self) -> dict[str, np.ndarray]:
         risks = {self.model.name: self.risk}
         if self.advised != AS_IT_IS:
-            risks["Recalibrated (held out)"] = expit(self._held_out[self.advised])
+            risks[RECALIBRATED] = expit(self._held_out[self.advised])
         return risks
 
 
@@ -223,15 +224,15 @@ def check_outcomes(cohort: Cohort) -> pd.Series:
 
 def validate(cohort: Cohort, model: "RiskModel", risk: pd.Series) -> Validation:
     """`risk` is the model's, for `cohort.patients`. No patient is judged by a model that saw them:
-    training patients are left out or, where they are most of the file, get their held-out risks."""
+    training patients are left out or, where they are nearly all the file, get their held-out risks."""
     outcomes = check_outcomes(cohort)
     seen = cohort.training_row >= 0
-    internal = (seen | cohort.unplaced).mean() > 0.5
+    internal = (seen | cohort.unplaced).mean() > 0.9
     again = cohort.repeated | (seen & cohort.training_row.duplicated())
     reasons = {
         "with no outcome": outcomes.isna(),
         "of training patients": seen & (not internal),
-        "that may be altered training patients": cohort.unplaced,
+        "that may be training patients with gaps filled in": cohort.unplaced,
         "repeating an earlier one": again,
     }
     kept, left_out = pd.Series(True, risk.index), []

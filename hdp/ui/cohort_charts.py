@@ -16,7 +16,7 @@ from hdp.ui.curve_charts import axes
 from hdp.ui.theme import FAINT, LOWERS, MUTED, PRIMARY, RAISES, figure
 
 _MOST_FIELDS = 15
-_ACROSS = 5  # small charts in a row
+_ACROSS = 4  # small charts in a row
 
 
 def risk_histogram(risk: pd.Series, height: int = 300) -> go.Figure:
@@ -70,6 +70,7 @@ def beeswarm(task: Task, explanation: Explanation) -> go.Figure:
     for row, name in enumerate(names):
         field, codes = task.field(name), explanation.codes[:, task.names.index(name)]
         dots = pd.DataFrame({"x": explanation.values[name].to_numpy(), "code": codes}).dropna()
+        dots = dots.sample(frac=1, random_state=row)  # so that a report links no two findings
         place = dots.groupby(dots["x"] // width).cumcount()
         offset = (place + 1) // 2 * (-1.0) ** place
         order = dots["code"] if field.levels else dots["code"].rank()
@@ -104,7 +105,7 @@ def beeswarm(task: Task, explanation: Explanation) -> go.Figure:
 
 def beside_training(cohort: Cohort) -> go.Figure:
     """A small chart per field: the shares of this file's values, and of the training data's."""
-    shares = dict(list(distributions(cohort).items())[: 6 * _ACROSS])
+    shares = dict(list(distributions(cohort).items())[: 8 * _ACROSS])
     rows = -(-len(shares) // _ACROSS)
     chart = make_subplots(
         rows,

@@ -22,14 +22,13 @@ _ACROSS = 5
 _MOST_VALUES = 15
 
 
-def uploader() -> None:
-    key = f"cohort upload {st.session_state.get('cohort uploads', 0)}"  # a new key empties it
-    label = "Another file" if state.current_file() else "Your file: CSV, TSV or Excel"
-    st.file_uploader(label, key=key, on_change=state.keep_upload, args=(key,))
+def uploader(**style: Any) -> None:
+    key, label = f"cohort upload {state.uploads()}", "Your file: CSV, TSV or Excel"
+    st.file_uploader(label, key=key, on_change=state.keep_upload, args=(key,), **style)
 
 
 def welcome(task: Task) -> None:
-    words, columns = st.columns([2, 3], gap="large")
+    words, columns = st.columns([16, 27])
     with words:
         st.subheader("Score a cohort, and check the model on it")
         st.write(
@@ -79,10 +78,12 @@ def ask(task: Task, question: Question) -> None:
     for column, answer in zip(
         st.columns(max(3, len(question.answers))), question.answers, strict=False
     ):
-        with column.container(border=True, height="stretch"):
+        with column.container(border=True, height="stretch", gap="xsmall"):
             st.markdown(f"**{plain(answer.label)}**")
-            if answer.meaning:
-                st.markdown("  \n".join(map(plain, answer.meaning.split("\n"))))
+            for line in answer.meaning.splitlines():
+                field, _, codes = map(plain, line.partition(": "))
+                pairs = " · ".join(pair.replace(" ", "\xa0") for pair in codes.split(", "))
+                st.markdown(f":small[:gray[{field}]  \n{pairs}]")
             st.space("stretch")
             st.button(
                 "Read it this way",
@@ -95,7 +96,7 @@ def ask(task: Task, question: Question) -> None:
 def corrections(table: Table, task: Task, cohort: Cohort | None, expanded: bool = False) -> None:
     """Each choice applies at once."""
     found = match_columns(table, task, state.choices(task).columns)
-    with st.expander("Map columns and values by hand", expanded):
+    with st.expander("Map columns and values by hand", expanded or state.choices(task).by_hand):
         _columns(table, task, found)
         _values(table, task, found, cohort)
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -121,6 +122,7 @@ def _select(
             change(options[picked])
 
     index = values.index(now) if now in values else None
+    style["placeholder"] = "Not set"
     st.selectbox(plain(label), list(options), index, key=key, on_change=changed, **style)
 
 

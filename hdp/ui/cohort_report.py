@@ -10,11 +10,12 @@ from plotly.offline import get_plotlyjs
 
 from hdp.cohort import reading, scoring
 from hdp.cohort.reader import Cohort
-from hdp.cohort.validation import Validation, headline_figures
+from hdp.cohort.validation import RECALIBRATED, Validation, headline_figures
 from hdp.evaluation.curves import risk_distribution
 from hdp.risk.model import RiskModel
 from hdp.risk.shapley import Explanation
 from hdp.ui import cohort_charts, curve_charts
+from hdp.ui.theme import PALETTE
 
 _HEIGHT = 350
 _CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
@@ -22,9 +23,10 @@ _CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True
 
 def validation_charts(validation: Validation) -> dict[str, go.Figure]:
     by_outcome = risk_distribution(validation.outcomes, validation.risk)
+    styles = {RECALIBRATED: curve_charts.Style(RECALIBRATED, PALETTE[2])}
     charts = {
-        "Calibration": curve_charts.calibration(validation.calibration, height=_HEIGHT),
-        "Decision curve": curve_charts.decision(validation.decision, height=_HEIGHT),
+        "Calibration": curve_charts.calibration(validation.calibration, styles, _HEIGHT),
+        "Decision curve": curve_charts.decision(validation.decision, styles, _HEIGHT),
         "Risks by outcome": curve_charts.risk_distribution(by_outcome, height=_HEIGHT),
     }
     for chart in charts.values():  # room for two lines of legend, so that the three line up

@@ -39,6 +39,12 @@ def set_file(file: Upload | None) -> None:
     st.session_state["cohort work"] = {}
     st.session_state["cohort answers"] = {}
     st.session_state["cohort sheet"] = None
+    st.session_state["cohort uploads"] = uploads() + 1
+
+
+def uploads() -> int:
+    """Part of the uploader's key: a new key empties it, and lets Streamlit drop its copy."""
+    return st.session_state.get("cohort uploads", 0)
 
 
 def keep_upload(key: str) -> None:
@@ -46,7 +52,6 @@ def keep_upload(key: str) -> None:
     if file := st.session_state[key]:
         data = file.getvalue()
         set_file(Upload(file.name, data, hashlib.sha256(data).hexdigest()))
-        st.session_state["cohort uploads"] = st.session_state.get("cohort uploads", 0) + 1
 
 
 def choices(task: Task) -> Choices:
@@ -75,7 +80,11 @@ def _kept(stage: str, key: object, work: Callable[[], T]) -> T:
 @contextmanager
 def _progress(text: str) -> Iterator[Progress]:
     bar = st.progress(0.0, text)
-    yield lambda share: bar.progress(share, text) and None
+
+    def show(share: float) -> None:
+        bar.progress(share, text)
+
+    yield show
     bar.empty()
 
 

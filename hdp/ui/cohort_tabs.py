@@ -43,7 +43,7 @@ def risks(scored: Scored) -> None:
         picked = place.dataframe(
             _listing(scored, rows[:most]),
             hide_index=True,
-            height=min(360, 30 * len(rows) + 38),
+            height=min(398, 30 * len(rows) + 38),
             row_height=30,
             key=f"cohort rows {id(scored.cohort)} {chosen}",
             on_select="rerun",
@@ -60,15 +60,16 @@ def risks(scored: Scored) -> None:
         if picked:
             _one_row(scored, rows[picked[0]])
         else:
-            chart(cohort_charts.risk_histogram(scored.estimates["risk"], 360), key="histogram")
+            chart(cohort_charts.risk_histogram(scored.estimates["risk"], 398), key="histogram")
             st.caption("Tick a row to see its reasons. Click a header to sort.")
 
 
 def _listing(scored: Scored, rows: pd.Index) -> pd.DataFrame:
     """Ours first, then the user's cells. A column of plain numbers sorts as numbers."""
     cohort, checks = scored.cohort, scored.cohort.checks.loc[rows]
-    risk = 100 * scored.estimates["risk"].reindex(rows)
+    risk = 100 * scored.estimates["risk"].reindex(rows)  # shown whole, and never as 0 or 100
     columns = {"Line": cohort.table.cells.index[rows], "Risk": risk.clip(0.51, 99.49)}
+    columns["Status"] = checks["status"]
     numeric = {column.header for column in cohort.columns.values() if not column.field.levels}
     if (rejected := checks["status"] == REJECTED).all():
         columns = {"Line": columns["Line"], "Why": checks["notes"]}
@@ -80,7 +81,7 @@ def _listing(scored: Scored, rows: pd.Index) -> pd.DataFrame:
         while header in (*columns, "Status", "Notes", ""):
             header += " "
         columns[header] = cells
-    return pd.DataFrame(columns | {"Status": checks["status"], "Notes": checks["notes"]}, rows)
+    return pd.DataFrame(columns | {"Notes": checks["notes"]}, rows)
 
 
 def _one_row(scored: Scored, row: int) -> None:
@@ -106,6 +107,7 @@ def how_read(scored: Scored) -> None:
     cohort = scored.cohort
     st.markdown("  \n".join(f"**{r.topic}.** {plain(r.text)}" for r in reading.remarks(cohort)))
     cohort_input.corrections(cohort.table, cohort.task, cohort)
+    st.caption("Numbers are given as the median, with the quartiles in brackets.")
     table(reading.field_table(cohort), "how_the_file_was_read", row_height=30)
     chart(cohort_charts.beside_training(cohort), key="distributions")
 
