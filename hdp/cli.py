@@ -1,5 +1,8 @@
 """The `hdp` command. Each command imports what it needs, so that the others start at once."""
 
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +12,7 @@ from hdp import home
 from hdp.errors import InputError
 from hdp.methods.registry import BUDGETS, METHODS
 
+Decorator = Callable[[Any], Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 STREAM = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
@@ -81,26 +85,25 @@ def models(task: str) -> None:
         click.echo(f"{name:18} AUC {auc:.3f}  log loss {loss:.3f}  {METHODS[name].label}")
 
 
-def cohort_options(command: Any) -> Any:
-    """A file, what it does not say of itself, and the model to judge it by."""
-    several: dict[str, Any] = {"multiple": True}
-    options = [
-        click.argument("file", type=STREAM),
-        task_option,
-        click.option("--model", help="Default: the ensemble. `hdp models` lists the others."),
-        click.option("--coding", metavar="NAME", help="uci, codebook, kaggle or zero-based."),
-        click.option("--column", metavar="HEADER=FIELD", help="Map a column by hand.", **several),
-        click.option("--value", metavar="FIELD:CELL=LEVEL", help="Map a value by hand.", **several),
-        click.option("--unit", metavar="FIELD=UNIT", help="The unit of a column.", **several),
-        click.option("--sheet", metavar="NAME", help="Of a workbook."),
-        click.option(
-            "--prevalence", type=float, metavar="P", help="Shift to this share, as 0.088."
-        ),
-        click.option("--recalibration", metavar="NAME", help="Saved by `hdp validate --save`."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+def several(*options: Decorator) -> Decorator:
+    return lambda command: reduce(lambda inner, option: option(inner), options[::-1], command)
+
+
+reading_options = several(
+    click.option("--coding", metavar="NAME", help="uci, codebook, kaggle or zero-based."),
+    click.option("--column", metavar="HEADER=FIELD", multiple=True, help="Map a column by hand."),
+    click.option("--value", metavar="FIELD:CELL=LEVEL", multiple=True, help="Map a value by hand."),
+    click.option("--unit", metavar="FIELD=UNIT", multiple=True, help="The unit of a column."),
+    click.option("--sheet", metavar="NAME", help="Of a workbook."),
+)
+cohort_options = several(
+    click.argument("file", type=STREAM),
+    task_option,
+    click.option("--model", help="Default: the ensemble. `hdp models` lists the others."),
+    reading_options,
+    click.option("--prevalence", type=float, metavar="P", help="Shift to this share, as 0.088."),
+    click.option("--recalibration", metavar="NAME", help="Saved by `hdp validate --save`."),
+)
 
 
 @main.command()
@@ -135,6 +138,16 @@ def validate(
 
 
 @main.command()
+@click.argument("file", type=FILE)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON; `burden` is from 0 to 1.")
+def af(file: Path, as_json: bool) -> None:
+    """Atrial fibrillation burden from RR intervals or WFDB annotations."""
+    from hdp.rhythm.report import report
+
+    click.echo(report(file, as_json=as_json))
+
+
+@main.command()
 @click.option("--task", help="A task, or `af` for the rhythm model. Default: the five built in.")
 @click.option("--models", default="", metavar="A,B", help="Default: all.")
 @click.option("--budget", type=click.Choice(list(BUDGETS)), default="standard", show_default=True)
@@ -143,6 +156,16 @@ def validate(
 @click.option("--replace", is_flag=True, help="Replace a fuller run, or a task of the same name.")
 @click.option("--jobs", type=click.IntRange(1), help="Cores to use. Default: all.")
 @click.option("--scheduler", metavar="ADDRESS", help="A Dask cluster. The table is sent to it.")
+@click.option("--studies", is_flag=True, help="Run the papers' protocols and ablations instead.")
+@click.option("--data", type=click.Path(exists=True, path_type=Path), help="Your own table.")
+@click.option("--name", help="Of the task that --data makes.")
+@click.option("--target", metavar="COLUMN", help="The outcome, for a table of any fields.")
+@click.option("--positive", metavar="VALUE", help="The target's value to predict.")
+@click.option("--group", metavar="COLUMN", help="Rows that share it stay in one fold.")
+@click.option("--drop", metavar="COLUMN", multiple=True, help="Leave a column out.")
+@click.option("--keep", metavar="COLUMN", multiple=True, help="Use a column that looks unfit.")
+@click.option("--drop-repeats", is_flag=True, help="Keep the first of rows that repeat.")
+@reading_options
 def train(
     task: str | None,
     models: str,
@@ -152,20 +175,49 @@ def train(
     replace: bool,
     jobs: int | None,
     scheduler: str | None,
+    studies: bool,
+    data: Path | None,
+    **table: Any,
 ) -> None:
     """Train and cross-validate. An interrupted run resumes."""
-    import joblib
+    if (not data or task == "af") and (given := [name for name in table if table[name]]):
+        raise InputError(f"--{given[0].replace('_', '-')} is for a table given with --data FILE.")
+    if studies and (task or models or data):
+        raise InputError("--studies runs every study, and takes no --task, --models or --data.")
+    if task == "af":
+        from hdp.rhythm.training import train as train_rhythm
+
+        if not data:
+            raise InputError("Give the folder of PhysioNet's databases with --data DIR.")
+        train_rhythm(data, budget=budget, seed=seed, out=out, replace=replace)
+        return
 
     from hdp.methods.registry import with_members
+    from hdp.own.command import own_task
+    from hdp.studies.importance import store_importance
+    from hdp.studies.run import run_studies
     from hdp.tasks import BUILT_IN, get_task
     from hdp.training import command
     from hdp.training.jobs import workers
 
-    tasks = [get_task(name) for name in ([task] if task else BUILT_IN)]
-    names = [m.name for m in with_members([n.strip() for n in models.split(",") if n] or METHODS)]
-    for chosen in [] if replace else tasks:
-        command.check_replacing(chosen, names, BUDGETS[budget], out)
-    command.announce(tasks, names, BUDGETS[budget], jobs or joblib.cpu_count())
-    with workers(jobs or -1, scheduler):
-        for chosen in tasks:
-            command.train_task(chosen, names, BUDGETS[budget], seed, out=out, replace=replace)
+    effort = BUDGETS[budget]
+    names = [one.name for one in with_members(models.replace(",", " ").split() or METHODS)]
+    with ExitStack() as stack:
+        cores = stack.enter_context(workers(jobs or -1, scheduler))
+        if studies:
+            run_studies(effort, seed, out, replace=replace)
+            return
+        if data:
+            own, files = stack.enter_context(own_task(data, task, out, replace=replace, **table))
+            tasks = [own]
+        else:
+            tasks, files = [get_task(name) for name in ([task] if task else BUILT_IN)], None
+        for one in [] if replace else tasks:
+            command.check_replacing(one, names, effort, out)
+        command.announce(tasks, names, effort, cores)
+        for one in tasks:
+            folder = command.train_task(
+                one, names, effort, seed, out=out, replace=replace, own_files=files
+            )
+            if one.folder:
+                store_importance(one, folder)

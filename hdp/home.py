@@ -16,6 +16,7 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the screens and artifacts inside the package; a checkout has them beside it.
 ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parent
 ARTIFACTS = ROOT / "artifacts"
+_ASIDE = ".previous-"
 
 
 def data_dir() -> Path:
@@ -79,8 +80,13 @@ def settled(folder: Path) -> Path:
     return folder
 
 
+def swapped_name(name: str) -> str:
+    """A folder's own name, even while it is set aside in a swap."""
+    return name.removeprefix(_ASIDE)
+
+
 def _previous(folder: Path) -> Path:
-    return folder.with_name(f".previous-{folder.name}")
+    return folder.with_name(_ASIDE + folder.name)
 
 
 def check_format(stored: object, newest: int, path: Path) -> None:

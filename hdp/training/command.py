@@ -1,7 +1,8 @@
 """A training run from start to finish: say what it costs, guard what is there, run, store."""
 
+import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from hdp import home
@@ -58,9 +59,9 @@ def train_task(
     *,
     out: Path | None = None,
     replace: bool = False,
-    also_store: Callable[[Path], None] | None = None,
+    own_files: Path | None = None,
 ) -> Path:
-    """Train and store one task. `also_store` may add files before the folder is swapped in."""
+    """Train and store one task. A folder of `own_files` is stored with it, and kept private."""
     run = nested.cross_validate(task, models or METHODS, budget, seed)
     for name, reason in run.failures.items():
         say(f"{task.name}: {name} failed and is left out. {reason}")
@@ -70,7 +71,7 @@ def train_task(
         check_replacing(task, list(run.results), budget, out)
     folder = out / task.name if out else store.output_folder(task)
     with store.saving(folder, nested.manifest(run), nested.tables(run)) as draft:
-        if also_store:
-            also_store(draft)
+        if own_files:
+            shutil.copytree(own_files, draft, dirs_exist_ok=True)  # with their permissions
     say(f"{task.name}: {len(run.results)} models written to {folder}")
     return folder

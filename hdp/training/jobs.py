@@ -30,13 +30,13 @@ class Failure:
 
 
 @contextmanager
-def workers(count: int = -1, scheduler: str | None = None) -> Iterator[None]:
-    """Choose where jobs run: on `count` cores (-1 for all), or on a cluster."""
+def workers(count: int = -1, scheduler: str | None = None) -> Iterator[int]:
+    """Choose where jobs run: on `count` cores (-1 for all), or on a cluster. Yields how many."""
     if scheduler is None:
         with joblib.parallel_config(n_jobs=count), warnings.catch_warnings():
             # A worker that grows by importing torch is taken for a leak and harmlessly restarted.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-            yield
+            yield joblib.effective_n_jobs(count)
         return
     try:
         from distributed import Client
@@ -47,7 +47,7 @@ def workers(count: int = -1, scheduler: str | None = None) -> Iterator[None]:
     except (OSError, ValueError):
         raise InputError(f"No Dask scheduler answers at {scheduler}.") from None
     with client, joblib.parallel_config(backend="dask", n_jobs=-1):
-        yield
+        yield max(1, sum(client.nthreads().values()))
 
 
 def run_jobs(jobs: Mapping[Key, Job], title: str) -> dict[Key, Any]:

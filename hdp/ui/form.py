@@ -39,7 +39,9 @@ def patient_form(task: Task) -> None:
         fill(prefix, task.fields, state[f"patient {prefix}"] or {})
 
     def submit() -> None:
-        state[f"patient {prefix}"] = read(prefix, task.fields)
+        state[f"patient {prefix}"] = (
+            read(prefix, task.fields) or None
+        )  # nothing known is no patient
         state[f"units {prefix}"] = _other_units(prefix, task.fields)
         state[f"example {prefix}"] = None
 

@@ -94,6 +94,7 @@ def inside(visit: Consultation) -> None:
         "Look at",
         [model.label, *maps],
         default=model.label,
+        key="inside",
         required=True,
         label_visibility="collapsed",
     )
@@ -105,7 +106,7 @@ def inside(visit: Consultation) -> None:
 
 
 def report(visit: Consultation) -> None:
-    from hdp.ui.report import MAX_REFERENCE, pdf_report
+    from hdp.ui.report import MAX_REFERENCE, check_reference, pdf_report
 
     reference = st.text_input(
         "Reference to print (optional)",
@@ -113,12 +114,13 @@ def report(visit: Consultation) -> None:
         # Keyed by the findings, so that one patient's reference is never printed for the next.
         key=f"reference {visit.codes.tobytes().hex()}",
         autocomplete="off",
+        live="100ms",  # or a click straight after typing would download the page without it
     )
     with refusals():
-        pdf = pdf_report(visit, reference)
+        check_reference(reference)
     st.download_button(
         "Download PDF",
-        pdf,
+        lambda: pdf_report(visit, reference),
         "hdp-report.pdf",
         "application/pdf",
         type="primary",

@@ -2,6 +2,7 @@
 
 import datetime
 import unicodedata
+from functools import cache
 from pathlib import Path
 
 from fpdf import FPDF
@@ -59,7 +60,7 @@ def pdf_report(
     page.pen(9, MUTED)
     day = (date or datetime.date.today()).isoformat()
     page.paragraph(f"{day}  ·  {model.label}, version {model.version}  ·  {model.setting.name}")
-    if reference := _printable(page, reference):
+    if reference := check_reference(reference):
         page.pen(10)
         page.paragraph(f"Reference: {reference}")
     _answer(page, visit)
@@ -75,13 +76,17 @@ def pdf_report(
     return bytes(page.output())
 
 
-def _printable(page: _Page, reference: str) -> str:
+@cache
+def _drawable() -> frozenset[int]:
+    return frozenset(_Page().fonts["sans"].cmap)  # type: ignore[union-attr]
+
+
+def check_reference(reference: str) -> str:
     """A name with a letter missing could be another patient's, so that is refused."""
     text = " ".join(unicodedata.normalize("NFC", reference).split())
     if len(text) > MAX_REFERENCE:
         raise InputError(f"The reference can have up to {MAX_REFERENCE} characters.")
-    drawable = page.fonts["sans"].cmap  # type: ignore[union-attr]
-    if any(ord(c) not in drawable or unicodedata.bidirectional(c) in ("R", "AL") for c in text):
+    if any(ord(c) not in _drawable() or unicodedata.bidirectional(c) in ("R", "AL") for c in text):
         raise InputError("The reference can be printed in Latin, Greek or Cyrillic letters only.")
     return text
 

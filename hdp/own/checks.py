@@ -1,0 +1,78 @@
+"""What would make a table's cross-validation meaningless, found before any training."""
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+
+from hdp.errors import InputError
+
+MIN_EVENTS = 20
+MIN_SUBJECTS = 7  # of each class, so that every inner fold still has one
+MAX_FIELDS = 100
+_GIVES_AWAY = 0.995
+
+
+def check_events(outcomes: pd.Series, groups: pd.Series | None) -> None:
+    for value, who in ((1, "have"), (0, "do not have")):
+        count = int((outcomes == value).sum())
+        if count == 0:
+            raise InputError(f"There is one class only: no rows {who} the outcome.")
+        if count < MIN_EVENTS:
+            raise InputError(
+                f"Too few events: only {count} rows {who} the outcome, and nested "
+                f"cross-validation needs at least {MIN_EVENTS} of each class."
+            )
+        if groups is not None and (people := groups[outcomes == value].nunique()) < MIN_SUBJECTS:
+            raise InputError(
+                f"Too few events: only {people} groups {who} the outcome, and nested "
+                f"cross-validation needs at least {MIN_SUBJECTS} of each class."
+            )
+
+
+def check_leak(values: pd.Series, outcomes: pd.Series) -> None:
+    """Stop on a column whose values, or whose gaps, all but spell out the outcome."""
+    known = values.notna()
+    scores = values if values.dtype == float else outcomes.groupby(values).transform("mean")
+    if values.nunique() <= 20:  # numeric codes need not be in order
+        scores = outcomes.groupby(values).transform("mean")
+    enough = outcomes[known].value_counts().reindex([0, 1], fill_value=0).min() >= MIN_EVENTS / 2
+    how = {"gaps": roc_auc_score(outcomes, known)}
+    if enough:
+        how["values"] = roc_auc_score(outcomes[known], scores[known])
+    for part, auc in how.items():
+        if max(auc, 1 - auc) >= _GIVES_AWAY:
+            raise InputError(
+                f"Column {values.name!r} gives the outcome away: its {part} alone have an AUC of "
+                f"{max(auc, 1 - auc):.3f}. If it is recorded after the outcome, add --drop "
+                f"{values.name!r}. If it is truly known before, add --keep {values.name!r}."
+            )
+
+
+def repeated_rows(patients: pd.DataFrame, groups: pd.Series | None) -> pd.Series:
+    """Rows that repeat an earlier one, other than within a group, beyond what chance explains.
+
+    In a table of a few categories many patients are alike, and that is no repeat.
+    """
+    hashes = pd.util.hash_pandas_object(patients, index=False)
+    again = hashes.duplicated()
+    if groups is not None:
+        again &= groups != groups.groupby(hashes).transform("first")
+    distinct = patients[~hashes.duplicated()]
+    alike = pd.DataFrame(
+        {name: _share_alike(patients[name], distinct[name]) for name in patients.columns}
+    )
+    # How many other patients would equal this row by chance; correlated fields make it more.
+    return again & (len(patients) * alike.prod(axis=1) < 1e-4)
+
+
+def _share_alike(values: pd.Series, among: pd.Series) -> np.ndarray:
+    shares = among.value_counts(normalize=True)
+    return values.map(shares).fillna(1).to_numpy(dtype=float)  # a gap is no evidence
+
+
+def refuse_repeats(lines: pd.Index) -> InputError:
+    return InputError(
+        f"{len(lines):,} rows repeat an earlier patient (the first is line {lines[0]}). A patient "
+        "on both sides of a split makes a model look better than it is. Add --drop-repeats to keep "
+        "the first of each, or --group COLUMN to keep each patient's rows together."
+    )

@@ -1,0 +1,145 @@
+"""A task of the user's own: task.toml, which they may edit, beside a copy of their table."""
+
+import dataclasses
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+import tomli_w
+
+from hdp import home
+from hdp.errors import InputError
+from hdp.tasks.fields import Field, FileForms, Level, View
+from hdp.tasks.task import Card, Task, read_table
+
+FORMAT = 1
+DESCRIPTION, TABLE = "task.toml", "table.csv"
+NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
+
+_FIELD_TYPES: dict[str, Any] = {
+    **dict.fromkeys(("name", "label", "unit", "help", "stage", "view"), str),
+    **dict.fromkeys(("required", "count", "skewed", "ordered"), bool),
+    **dict.fromkeys(("low", "high"), int | float),
+    **dict.fromkeys(("decimals", "trend"), int),
+    **dict.fromkeys(("aliases", "levels"), list),
+}
+_PREAMBLE = """\
+# Edits to the wording, label, unit, help, aliases, low and high take effect at once.
+# After a change to view, stage, required, trend, skewed or ordered, run: hdp train --task {name}
+# Leave every `name` as it is, and the order of the levels.
+
+"""
+
+
+def tasks_dir() -> Path:
+    return home.data_dir() / "tasks"
+
+
+def stored_names() -> list[str]:
+    found = {path.parent.name for path in tasks_dir().glob(f"*/{DESCRIPTION}")}
+    return sorted({name for name in map(home.swapped_name, found) if NAME.fullmatch(name)})
+
+
+def describe_field(field: Field) -> dict[str, Any]:
+    shown = ["name", "label", "help", "aliases", "stage", "view", "required", "trend"]
+    shown += ["ordered"] if field.levels else ["unit", "low", "high", "decimals", "count", "skewed"]
+    described = {key: getattr(field, key) for key in shown}
+    levels = [{"name": level.name, "label": level.label} for level in field.levels]
+    return described | ({"levels": levels} if levels else {})
+
+
+def write_task(
+    folder: Path, name: str, description: Mapping[str, Any], table: pd.DataFrame
+) -> None:
+    """Both files can be read by their owner only."""
+    text = _PREAMBLE.format(name=name) + tomli_w.dumps({"format": FORMAT, **description})
+    for file, content in ((DESCRIPTION, text), (TABLE, table.to_csv(index=False))):
+        (folder / file).touch(mode=0o600)
+        home.write_text(folder / file, content)
+
+
+def read_task(folder: Path, built_in: Mapping[str, Task]) -> Task:
+    if not (folder / TABLE).exists():
+        raise InputError(f"{folder / TABLE} is missing. Train again with --data and --replace.")
+    changed = [(folder / name).stat().st_mtime_ns for name in (DESCRIPTION, TABLE)]
+    return _read_task(folder, tuple(built_in.values()), *changed)
+
+
+@lru_cache(maxsize=16)
+def _read_task(folder: Path, built_in: tuple[Task, ...], *_changed: int) -> Task:
+    path = folder / DESCRIPTION
+    try:
+        description = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        home.check_format(description, FORMAT, path)
+        task = _task(folder, description, built_in)
+        return dataclasses.replace(task, card=_card(task), examples=task.examples or _typical(task))
+    except KeyError as error:
+        raise InputError(f"{path} does not match its table, or lacks an entry: {error}.") from None
+    except (ValueError, TypeError) as error:
+        raise InputError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
+
+
+def _task(folder: Path, description: dict[str, Any], built_in: Sequence[Task]) -> Task:
+    shared: dict[str, Any] = {
+        "name": folder.name,
+        "title": str(description["title"]),
+        "population": str(description["population"]),
+        "group": description.get("group"),
+        "folder": folder,
+    }
+    if "layout" in description:
+        base = {task.name: task for task in built_in}[description["layout"]]
+        files = dataclasses.replace(base.files, shareable=False)
+        read = partial(read_table, folder / TABLE, base.fields)
+        return dataclasses.replace(base, **shared, read=read, site=None, files=files)
+    fields = tuple(map(_field, description["fields"]))
+    words = (str(description["negative"]),), (str(description["positive"]),)
+    return Task(
+        **shared,
+        fields=fields,
+        outcome=description["outcome"],
+        outcome_label=str(description["outcome_label"]),
+        event=str(description["event"]),
+        read=partial(read_table, folder / TABLE, fields),
+        files=FileForms(outcome_words=words, shareable=False),
+        min_features=min(3, len(fields)),
+        card=built_in[0].card,  # until `_card` can count the patients
+    )
+
+
+def _field(entry: dict[str, Any]) -> Field:
+    for key, value in entry.items():
+        if not isinstance(value, _FIELD_TYPES.get(key, ())):
+            problem = "has the wrong kind of value" if key in _FIELD_TYPES else "is not a setting"
+            raise InputError(f"in field {entry.get('name')!r}, {key} {problem}.")
+    if entry.get("view", "clinical") not in get_args(View) or abs(entry.get("trend", 0)) > 1:
+        raise InputError(
+            f"in field {entry.get('name')!r}, view must be one of {', '.join(get_args(View))}, "
+            "and trend -1, 0 or 1."
+        )
+    levels = tuple(
+        Level(level["name"], str(level["label"]), tuple(level.get("aliases", ())))
+        for level in entry.get("levels", ())
+    )
+    return Field(**entry | {"levels": levels, "aliases": tuple(entry.get("aliases", ()))})
+
+
+def _card(task: Task) -> Card:
+    return Card(
+        source="Your own table. A copy is kept on this computer.",
+        credit="Your own data",
+        licence="Yours; hdp sends it nowhere.",
+        population=f"{len(task.codes):,} rows, {task.outcomes.sum():,} of them with the outcome.",
+        limits="Checked by cross-validation on this table only, and not on any other patients.",
+        intended_use="Research and teaching on patients like those in the table.",
+    )
+
+
+def _typical(task: Task) -> dict[str, Any]:
+    middle = np.nanpercentile(task.codes, [50], axis=0, method="nearest")
+    return {"Every field at its median": task.decode(middle).iloc[0].to_dict()}
