@@ -175,9 +175,7 @@ class Task:
 def read_table(path: Path, fields: tuple[Field, ...]) -> pd.DataFrame:
     """Read a tidy table of ours. Only an empty cell is a gap: "none" is a kind of chest pain."""
     words = {field.name: str for field in fields if field.levels}
-    return pd.read_csv(
-        path, dtype=words, keep_default_na=False, na_values=[""], float_precision="round_trip"
-    )
+    return pd.read_csv(path, dtype=words, keep_default_na=False, na_values=[""])
 
 
 def _encode(field: Field, column: pd.Series | pd.DataFrame) -> np.ndarray:
