@@ -1,3 +1,64 @@
-from hdp.ui.frame import open_page
+"""An RR recording, its episodes of atrial fibrillation and their burden."""
 
-open_page("Rhythm")
+import math
+
+import streamlit as st
+
+from hdp.rhythm import report
+from hdp.rhythm.analysis import LIMITS, Analysis
+from hdp.ui import rhythm_charts, rhythm_panels
+from hdp.ui.frame import chart, open_page, plain, refusals, table
+
+
+def headline(analysis: Analysis) -> None:
+    figures = [
+        ("AF burden", report.percent(analysis.burden), report.time_in_af(analysis)),
+        ("Episodes", f"{len(analysis.episodes):,}", report.longest_episode(analysis)),
+        ("Heart rate", f"{analysis.heart_rate():.0f} /min", report.heart_rates(analysis)),
+        ("Intervals", f"{len(analysis.intervals):,}", report.left_out(analysis)),
+    ]
+    for column, (label, value, detail) in zip(st.columns(4, border=True), figures, strict=True):
+        with column.container(gap=None):
+            st.metric(label, value)
+            st.caption(detail)
+
+
+@st.fragment
+def charts(analysis: Analysis) -> None:
+    unit, seconds = rhythm_charts.time_unit(analysis)
+    end = math.ceil(10 * analysis.times[-1] / seconds) / 10
+    over_time, pairs = st.columns([2, 1])
+    start, stop = st.slider(f"{unit} shown", 0.0, end, (0.0, end), 0.1, "%.1f", key="rhythm span")
+    span = start * seconds, max(stop, start + 0.1) * seconds
+    with over_time:
+        chart(rhythm_charts.tachogram(analysis, span), key="tachogram")
+    with pairs:
+        chart(rhythm_charts.poincare(analysis, span), key="poincare")
+    drawn, held = rhythm_charts.shown(analysis, span)
+    if len(drawn) < held:
+        st.caption(f"{len(drawn):,} of {held:,} intervals are drawn. Narrow the span to see all.")
+
+
+open_page("Rhythm", pick_task=False)
+inputs, results = st.columns([1, 3.2], gap="medium")
+
+with inputs:
+    st.subheader("Atrial fibrillation (AF)")
+    rhythm_panels.pick_recording()
+    st.caption(LIMITS)
+
+with results, refusals():
+    analysis = rhythm_panels.current_analysis()
+    st.markdown(plain(analysis.source))
+    headline(analysis)
+    recording, episodes, accuracy = st.tabs(["Tachogram and Poincaré plot", "Episodes", "Accuracy"])
+    with recording:
+        charts(analysis)
+    with episodes:
+        if analysis.af.any():
+            st.caption("Hours, minutes and seconds from the start of the recording.")
+            table(report.episode_table(analysis), "af_episodes", height="auto")
+        else:
+            st.write("No episode was found. AF can come and go, so this does not rule it out.")
+    with accuracy:
+        rhythm_panels.accuracy()

@@ -1,6 +1,8 @@
 """The trained AMCCNet and its results on disk: safetensors, JSON and CSV, and no pickle."""
 
 import json
+import os
+import shutil
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,13 +28,16 @@ MODELS = {
 }
 
 
-def user_folder() -> Path:
-    return home.data_dir() / "artifacts" / "af"
+def output_folder() -> Path:
+    """Where training writes, by the same rule as for the other tasks."""
+    in_checkout = (home.ROOT / "pyproject.toml").exists() and not os.environ.get("HDP_HOME")
+    return (home.ARTIFACTS if in_checkout else home.data_dir() / "artifacts") / "af"
 
 
 def served_folder() -> Path:
     """The user's own training if there is one, and otherwise the shipped model."""
-    return user_folder() if (user_folder() / MANIFEST).exists() else home.ARTIFACTS / "af"
+    trained = home.settled(output_folder())
+    return trained if (trained / MANIFEST).exists() else home.ARTIFACTS / "af"
 
 
 def manifest(folder: Path) -> dict[str, Any]:
@@ -79,13 +84,17 @@ def save(
 ) -> None:
     from safetensors.torch import save as serialise
 
-    folder.mkdir(parents=True, exist_ok=True)
-    with home.atomic(folder / WEIGHTS) as draft:
-        draft.write_bytes(serialise(network.module.state_dict()))
-    for name, table in tables.items():
-        text = table.to_csv(index=False, float_format="%.5g", lineterminator="\n")
-        home.write_text(folder / f"{name}.csv", text)
-    home.write_text(folder / MANIFEST, json.dumps({"format": FORMAT, **details}, indent=2) + "\n")
+    with home.atomic_folder(folder) as draft:
+        if folder.exists():  # whatever else is kept there stays
+            shutil.copytree(folder, draft, dirs_exist_ok=True)
+        (draft / WEIGHTS).write_bytes(serialise(network.module.state_dict()))
+        for name, table in tables.items():
+            table.to_csv(
+                draft / f"{name}.csv", index=False, float_format="%.5g", lineterminator="\n"
+            )
+        home.write_text(
+            draft / MANIFEST, json.dumps({"format": FORMAT, **details}, indent=2) + "\n"
+        )
 
 
 def _unreadable(folder: Path) -> InputError:

@@ -2,8 +2,6 @@
 
 import hashlib
 import inspect
-import sys
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -32,6 +30,7 @@ from hdp.rhythm.decision import Rule
 from hdp.rhythm.detectors import Detector, Network, Settings
 from hdp.rhythm.sampling import Sampler
 from hdp.rhythm.scoring import score_record, summarise
+from hdp.training.command import say
 
 _FITTING_CODE = (
     annotations, corpus, detectors, features, mimics, networks, sampling, trainer, tuning, windows,
@@ -56,34 +55,31 @@ BUDGETS = {
 }
 
 
-def _to_stderr(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
-
-
 def train(
     data: Path,
     *,
     budget: str = "standard",
     seed: int = 42,
     out: Path | None = None,
-    say: Callable[[str], None] = _to_stderr,
+    replace: bool = False,
 ) -> Path:
     """Train on the PhysioNet databases under `data`, and return the folder written: `out`/af.
 
     Ours: settings and rules are chosen with models that never saw the development records; each
     model is then fitted again on all the training records.
     """
-    folder = out / "af" if out else store.user_folder()
-    _refuse_downgrade(folder if out else store.served_folder(), budget)
+    folder = out / "af" if out else store.output_folder()
+    if not replace:
+        _refuse_downgrade(folder if out else store.served_folder(), budget)
     data_hash = _data_hash(data)
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)  # fail now, not after the training
     plan = BUDGETS[budget]
     shorter = "" if budget == "quick" else f" (--budget quick takes {BUDGETS['quick'].duration})"
     say(f"Training takes {plan.duration} on one core{shorter}. If stopped, it resumes.")
 
     with threadpool_limits(1):
         fit, development = corpus.training_records(data)
-        run = _Run(plan, seed, data_hash, say)
+        run = _Run(plan, seed, data_hash)
         tuned, trials = run.tune(fit, development)
         rows, entries, fitted = [], {}, {}
         for name in store.MODELS:
@@ -116,14 +112,15 @@ def train(
     assert isinstance(served, Network)
     tables = {"results": summarise(scores), "records": scores, "search": trials}
     store.save(folder, served, details, tables)
+    say(f"af: the model and its results are in {folder}")
     return folder
 
 
 class _Run:
     """Fits models, and keeps each one in the cache so that a stopped run resumes."""
 
-    def __init__(self, plan: Budget, seed: int, data_hash: str, say: Callable[[str], None]) -> None:
-        self._plan, self._seed, self._say = plan, seed, say
+    def __init__(self, plan: Budget, seed: int, data_hash: str) -> None:
+        self._plan, self._seed = plan, seed
         code = [inspect.getsource(module) for module in _FITTING_CODE]
         key = joblib.hash([code, data_hash, seed, version("torch"), version("scikit-learn")])
         self._cache = home.private_dir(home.private_dir(home.cache_dir()) / f"af-{key}")
@@ -153,7 +150,7 @@ class _Run:
         try:
             return joblib.load(path)
         except Exception:  # absent or damaged: either way it is fitted again
-            self._say(f"Fitting {store.MODELS[name]} on {len(records)} records")
+            say(f"Fitting {store.MODELS[name]} on {len(records)} records")
         detector: Detector
         if name == "plain_boosting":
             detector = detectors.fit_plain_boosting(records, seed=seed)
@@ -187,8 +184,6 @@ def _data_hash(data: Path) -> str:
 
 
 def _refuse_downgrade(folder: Path, budget: str) -> None:
-    if budget not in BUDGETS:
-        raise InputError(f"The budget must be one of {', '.join(BUDGETS)}.")
     try:
         existing = store.manifest(folder)["budget"]
     except InputError:
@@ -196,5 +191,5 @@ def _refuse_downgrade(folder: Path, budget: str) -> None:
     if list(BUDGETS).index(existing) > list(BUDGETS).index(budget):
         raise InputError(
             f"A {budget} run would replace the {existing} model in {folder}. "
-            "Give it another folder with --out."
+            "Write elsewhere with --out DIR, or replace it with --replace."
         )

@@ -1,0 +1,97 @@
+"""The Rhythm page's choice of recording, and its table of accuracy."""
+
+import streamlit as st
+
+from hdp.rhythm import store
+from hdp.rhythm.analysis import Analysis, analyse
+from hdp.rhythm.examples import EXAMPLES, simulate
+from hdp.rhythm.reader import read
+from hdp.ui.frame import table
+
+_UPLOAD = "Your file"
+_TEST_SETS = {
+    "afdb": "Patients with AF (MIT-BIH afdb)",
+    "mitdb": "Many ectopic beats (MIT-BIH mitdb)",
+    "nsrdb": "Healthy people (half of MIT-BIH nsrdb)",
+}
+
+
+def pick_recording() -> None:
+    """The uploader and the examples. An upload stays in the session when the page is left."""
+    st.file_uploader(
+        "RR intervals",
+        accept_multiple_files=True,
+        key="rhythm upload",
+        on_change=_keep_upload,
+        help="One column of intervals in milliseconds or seconds, a table with an RR column, or "
+        "WFDB annotations (.atr or .qrs) together with their .hea file.",
+    )
+    choices = [_UPLOAD] * bool(st.session_state.get("rhythm files")) + list(EXAMPLES)
+    st.radio(
+        "Or a simulated example",
+        choices,
+        key="rhythm choice",
+        persist_state="session",
+    )
+
+
+def _keep_upload() -> None:
+    state = st.session_state
+    state["rhythm files"] = {file.name: file.getvalue() for file in state["rhythm upload"]}
+    state["rhythm choice"] = _UPLOAD if state["rhythm files"] else next(iter(EXAMPLES))
+    state.pop("rhythm analysis", None)
+
+
+def current_analysis() -> Analysis:
+    state = st.session_state
+    choice = state["rhythm choice"]
+    if state.get("rhythm analysis", (None,))[0] != choice:
+        with st.spinner("Looking for AF"):
+            files = state["rhythm files"] if choice == _UPLOAD else None
+            analysis = analyse(read(files) if files else simulate(EXAMPLES[choice]))
+        state["rhythm analysis"] = choice, analysis
+        state.pop("rhythm span", None)
+    return state["rhythm analysis"][1]
+
+
+def accuracy() -> None:
+    """Every model compared, on one test set."""
+    chosen = st.segmented_control(
+        "Test set",
+        list(_TEST_SETS),
+        default="afdb",
+        required=True,
+        format_func=_TEST_SETS.__getitem__,
+        label_visibility="collapsed",
+    )
+    results = store.results()
+    rows = results[results["set"] == chosen]
+    shown = rows.assign(
+        model=rows["model"].map(store.MODELS),
+        span=[f"{row.mae_low:.1f} to {row.mae_high:.1f}" for row in rows.itertuples()],
+    )
+    columns = {
+        "model": ("Model", None),
+        "mae": ("Burden error", "%.1f"),
+        "span": ("95% range", None),
+        "rmse": ("RMSE", "%.1f"),
+        "smape": ("SMAPE", "%.0f%%"),
+        "sensitivity": ("Sensitivity", "%.3f"),
+        "specificity": ("Specificity", "%.3f"),
+        "f1": ("F1", "%.3f"),
+    }
+    shown = shown[list(columns)].dropna(axis=1, how="all")
+    st.caption(
+        f"{rows['records'].iloc[0]:.0f} recordings, {rows['hours'].iloc[0]:.0f} hours, used for no "
+        "training or tuning. Burden error is the mean absolute error of a recording's burden, in "
+        "percentage points. This page uses AMCCNet."
+    )
+    table(
+        shown.rename(columns={name: label for name, (label, _) in columns.items()}),
+        f"af_accuracy_{chosen}",
+        column_config={
+            label: st.column_config.NumberColumn(format=style)
+            for label, style in columns.values()
+            if style
+        },
+    )
