@@ -1,3 +1,19 @@
+"""Who the training patients were, what is missing, and what the model makes of it."""
+
+from hdp.tasks import BUILT_IN
+from hdp.ui import data_panels
+from hdp.ui.benchmark_widgets import lazy_tabs
 from hdp.ui.frame import open_page
 
-open_page("Data")
+task = open_page("Data")
+
+panels = {
+    "About": data_panels.card,
+    "Distributions": data_panels.distributions,
+    "Gaps": data_panels.gaps,
+    "Correlations": data_panels.correlations,
+    "Importance": data_panels.importance,
+}
+if task.layout == "heart" and task.name in BUILT_IN:
+    panels["Chest-pain codes"] = data_panels.chest_pain
+lazy_tabs(panels, "data tab", task)

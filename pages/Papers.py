@@ -1,3 +1,19 @@
-from hdp.ui.frame import open_page
+"""The five papers: each method, its claims tested, and its ablations."""
 
-open_page("Papers")
+from functools import partial
+
+from hdp.studies.papers import PAPERS, Paper
+from hdp.ui import papers_panels
+from hdp.ui.benchmark_widgets import lazy_tabs
+from hdp.ui.frame import open_page
+from hdp.ui.papers_studies import STUDIES
+
+
+def show(paper: Paper) -> None:
+    papers_panels.method(paper)
+    lazy_tabs({"The claim": papers_panels.claim, **STUDIES[paper.name]}, f"{paper.name} tab", paper)
+
+
+open_page("Papers", pick_task=False)
+papers = {paper.title: partial(show, paper) for paper in PAPERS.values()}
+lazy_tabs({"All claims": papers_panels.overview, **papers}, "papers tab")

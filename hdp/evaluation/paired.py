@@ -76,7 +76,8 @@ def verdict(tests: pd.DataFrame, model: str, label: str, reference_label: str) -
         "accuracy": "calling patients positive or negative",
     }
     won: dict[str, list[str]] = {}
-    for metric in own.index[own["p_holm"] < LEVEL]:
+    real = own["p_holm"] < LEVEL
+    for metric in own.index[real]:
         ahead = own.loc[metric, "difference"] * METRICS[metric].better > 0
         won.setdefault(label if ahead else reference_label, []).append(skills[metric])
     count = tests["model"].nunique()
@@ -87,4 +88,6 @@ def verdict(tests: pd.DataFrame, model: str, label: str, reference_label: str) -
             f"differences this small can arise by chance{allowing}."
         )
     claims = "; ".join(f"{name} is better at {' and at '.join(at)}" for name, at in won.items())
-    return f"{claims}. That is more than chance would explain{allowing}."
+    unsettled = " or at ".join(skills[metric] for metric in own.index[~real])
+    rest = f" Neither is clearly better at {unsettled}." if unsettled else ""
+    return f"{claims}. That is more than chance would explain{allowing}.{rest}"

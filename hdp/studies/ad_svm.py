@@ -4,10 +4,13 @@ Ours: splits are stratified, and the 920-row file is the 918 patients that it ho
 extra trees run beside the paper's rivals, to show what repeated rows are worth.
 """
 
+import numpy as np
+
 from hdp.methods.registry import METHODS
+from hdp.methods.search import Inner
 from hdp.studies import optimisers, published
 from hdp.studies.datasets import DATASETS
-from hdp.studies.trials import Plan, Tables, Variant, held_out, joined, scores
+from hdp.studies.trials import Fit, Plan, Tables, Variant, fit, held_out, joined, scores
 
 
 def run(plan: Plan) -> Tables:
@@ -16,9 +19,9 @@ def run(plan: Plan) -> Tables:
 
 
 def reproduce(plan: Plan, data: str) -> Tables:
-    task, kind = DATASETS[data], published.AdaptiveDeepSvm
-    fits = [
-        Variant("ad_svm", kind, {}, choose=kind.search),
+    task = DATASETS[data]
+    fits: list[Fit] = [
+        deep_svm,
         *(
             Variant(n, METHODS[n].kind, published.UNBLANKED)
             for n in ("cnn_lstm", "cnn", "adaboost")
@@ -28,3 +31,13 @@ def reproduce(plan: Plan, data: str) -> Tables:
     ]
     folds = plan.holdouts(task, 0.2, plan.count(20, paper=30))
     return {"splits": scores(task, held_out(plan, task, "Adaptive deep SVM", folds, fits))}
+
+
+def deep_svm(inner: Inner, asked: np.ndarray) -> dict[str, np.ndarray]:
+    """Ours: the paper gives no number of epochs, so the tuned network is also trained longer."""
+    params = published.AdaptiveDeepSvm.search(inner)
+    lengths = {"ad_svm": params, "Ten times the epochs": params | {"epochs": 10 * params["epochs"]}}
+    return {
+        name: fit(published.AdaptiveDeepSvm, settings, inner).predict_proba(asked)[:, 1]
+        for name, settings in lengths.items()
+    }

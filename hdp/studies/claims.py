@@ -55,7 +55,9 @@ class Finding:
     def measured(self) -> list[str]:
         """What was measured about the gap, and no more."""
         luck = f"{self.reached} {self.paper.split} reached the claim."
-        changes = [f"{name}: {self.figure(one.mean())}." for name, one in self.contrasts.items()]
+        changes = [
+            f"{name}, it is {self.figure(one.mean())}." for name, one in self.contrasts.items()
+        ]
         return changes if self.paper.nested else [luck, *changes]
 
 

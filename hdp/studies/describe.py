@@ -80,12 +80,18 @@ def gaps(task: Task) -> pd.DataFrame:
     return pd.DataFrame(shares)[missing.any()]
 
 
+def rising(field: Field) -> str:
+    """A field's label, with the level that counts as high where that is not plain."""
+    either = len(field.levels) == 2 and field.level_names[1] != "yes"
+    return f"{field.label}: {field.brief(1)}" if either else field.label
+
+
 def correlations(task: Task) -> pd.DataFrame:
     """Spearman's, over the patients who have both. An unordered category counts level by level."""
     names, columns = [task.outcome_label], [task.outcomes.astype(float)]
     for field, codes in zip(task.fields, task.codes.T, strict=True):
         if field.ordered:
-            names.append(field.label)
+            names.append(rising(field))
             columns.append(codes)
         for level in range(0 if field.ordered else len(field.levels)):
             names.append(f"{field.label}: {field.brief(level)}")

@@ -49,8 +49,7 @@ def run(plan: Plan) -> Tables:
     for data in (task, DATASETS["heart_attack_raw"]):
         answers = held_out(plan, data, "EHAD, 10-fold", plan.folds(data, 10), [vote, *_RIVALS])
         parts.append(tested_by_fold(data, "ten folds", answers, "ehad"))
-    [pair] = resumably(task, "EHAD interaction", [partial(age_and_cholesterol, plan)])
-    return joined([*parts, {"ehad_interaction": pair}])
+    return joined([*parts, {"ehad_interaction": age_and_cholesterol(plan)}])
 
 
 def vote(inner: Inner, asked: np.ndarray, *, rivals: bool = False) -> dict[str, np.ndarray]:
@@ -104,7 +103,7 @@ def by_size(plan: Plan, task: Task, folds: Folds) -> Tables:
 
 
 def loss_curve(plan: Plan, task: Task, folds: Folds) -> Tables:
-    calls = [partial(_losses, plan, task, rows) for rows, _ in folds[:10]]
+    calls = [partial(_losses, plan.of_split(i), task, fold[0]) for i, fold in enumerate(folds[:20])]
     mean = pd.concat(resumably(task, "LSTM loss", calls)).groupby(level=0).mean()
     return {"ehad_losses": mean.assign(epoch=mean.index + 1)[["epoch", "training", "validation"]]}
 

@@ -85,7 +85,7 @@ def ablate(plan: Plan, task: Task, name: str) -> Tables:
     components = _COMPONENTS | ({"CBAM": {"cbam": True}} if name == "cnn" else {})
     fits = [
         Variant(_BASELINE, kind, baseline),
-        Variant("Baseline, another seed", kind, baseline, seed_offset=1),
+        Variant("Baseline, another seed", kind, baseline, reseeded=True),
         Variant("Derived features and RFECV", kind, bare, choose=_selected),
         *(Variant(label, kind, baseline | change) for label, change in components.items()),
     ]

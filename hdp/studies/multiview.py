@@ -23,7 +23,7 @@ def run(plan: Plan) -> Tables:
 def reproduce(plan: Plan, data: str) -> Tables:
     task = DATASETS[data]
     fits = [Variant(name, METHODS[name].kind, GROWN) for name in ("multiview", "extra_trees")]
-    folds = plan.folds(task, _FOLDS, plan.count(5, paper=30))
+    folds = plan.folds(task, _FOLDS, plan.count(3, paper=30))
     answers = held_out(plan, task, "Multi-view", folds, fits)
     return {"splits": scores(task, answers, folds=_FOLDS)}
 
@@ -43,7 +43,7 @@ def ablate(plan: Plan) -> Tables:
         },
     }
     fits = [Variant(name, MultiView, params) for name, params in changes.items()]
-    fits.append(Variant("Full method, another seed", MultiView, {}, seed_offset=1))
+    fits.append(Variant("Full method, another seed", MultiView, {}, reseeded=True))
     fits += [Variant(name, METHODS[name].kind, {}) for name in ("svm", "forest", "xgboost")]
     answers = held_out(plan, task, "Multi-view ablations", plan.folds(task, _FOLDS), fits)
     return tested_by_fold(task, "ablation", answers, _FULL)

@@ -40,7 +40,12 @@ class Paper:
 
 
 def _trees(data: str) -> Contrast:
-    return Contrast("Extra trees instead", data, "extra_trees")
+    return Contrast("With extra trees instead", data, "extra_trees")
+
+
+def _nested(auc: float, model: str, data: str, *contrasts: Contrast) -> Claim:
+    other_folds = Contrast("Untuned, on other folds", data, model)
+    return Claim(auc, "auc", model, data, data, (other_folds, *contrasts), _POOLED)
 
 
 _JOINED = {
@@ -51,7 +56,11 @@ _JOINED = {
     ),
 }
 _NO_COUNT = "The paper gives no row count, so both tables that fit its description are tried."
-_WHICH_FILE = "The abstract does not say which of the paper’s two files gave this figure."
+_WHICH_FILE = (
+    "The abstract does not say which of its two files gave this figure. Below the paper budget, "
+    "our search is shorter than the paper’s."
+)
+_POOLED = "This protocol is already leak-free. It averages the folds, and the benchmark pools them."
 
 _PAPERS = (
     Paper(
@@ -120,8 +129,9 @@ _PAPERS = (
                 "heart",
                 (
                     Contrast("Without repeated rows", "kaggle_once", "ad_svm"),
+                    Contrast("With ten times the epochs", "kaggle", "Ten times the epochs"),
                     _trees("kaggle"),
-                    Contrast("Extra trees without repeated rows", "kaggle_once", "extra_trees"),
+                    Contrast("With extra trees and no repeats", "kaggle_once", "extra_trees"),
                 ),
                 _WHICH_FILE,
             ),
@@ -153,7 +163,7 @@ _PAPERS = (
                 "heart_attack",
                 (
                     Contrast("With logarithms of the blood tests", "heart_attack", "ehad"),
-                    Contrast("XGBoost instead", "heart_attack_raw", "xgboost"),
+                    Contrast("With XGBoost instead", "heart_attack_raw", "xgboost"),
                 ),
                 "The leak-free model takes logarithms and tunes its members.",
             ),
@@ -177,25 +187,15 @@ _PAPERS = (
         protocol="nested 5-fold cross-validation",
         split="cross-validation",
         nested=True,
-        claims=tuple(
-            Claim(
-                value,
-                "auc",
-                model,
-                data,
-                data,
-                (Contrast("Other folds, untuned", data, model), *more),
-            )
-            for value, model, data, more in (
-                (0.898, "ft_ae", "cleveland", ()),
-                (0.845, "cnn_ae", "diabetes", ()),
-                (
-                    0.754,
-                    "mlp",
-                    "parkinsons",
-                    (Contrast("Split by recording, untuned", "by_recording", "mlp"),),
-                ),
-            )
+        claims=(
+            _nested(0.898, "ft_ae", "cleveland"),
+            _nested(0.845, "cnn_ae", "diabetes"),
+            _nested(
+                0.754,
+                "mlp",
+                "parkinsons",
+                Contrast("Untuned, split by recording", "by_recording", "mlp"),
+            ),
         ),
     ),
 )

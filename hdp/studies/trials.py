@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from hdp.evaluation.metrics import estimates
 from hdp.methods.base import Classifier
 from hdp.methods.registry import Budget
 from hdp.methods.search import Folds, Inner, Params, stratified_folds
+from hdp.studies import published
 from hdp.tasks import Task
 from hdp.training.cache import path_for
 from hdp.training.jobs import Failure, Job, run_jobs
@@ -35,6 +36,10 @@ class Plan:
     def count(self, standard: int, paper: int) -> int:
         """How many times to repeat something. Even the quick budget needs two for a spread."""
         return max(2, self.budget.trials(standard, paper))
+
+    def of_split(self, index: int) -> "Plan":
+        """Each split fits from a seed of its own, so that no figure rests on one lucky start."""
+        return Plan(self.budget, self.seed + index)
 
     def holdouts(self, task: Task, share: float, count: int) -> Folds:
         splitter = StratifiedShuffleSplit(count, test_size=share, random_state=self.seed)
@@ -56,24 +61,25 @@ class Variant:
     kind: type[Classifier]
     params: Params
     choose: Callable[[Inner], Params] | None = None
-    seed_offset: int = 0
+    reseeded: bool = False  # a control: what another random start alone does
 
     def __call__(self, inner: Inner, asked: np.ndarray) -> dict[str, np.ndarray]:
         params = (self.choose(inner) if self.choose else {}) | self.params
-        model = fit(self.kind, params, inner, self.seed_offset)
+        model = fit(self.kind, params, replace(inner, seed=inner.seed + 1000 * self.reseeded))
         return {self.name: model.predict_proba(asked)[:, 1]}
 
 
-def fit(kind: type[Classifier], params: Params, inner: Inner, seed_offset: int = 0) -> Any:
+def fit(kind: type[Classifier], params: Params, inner: Inner) -> Any:
     epochs = {"epochs": inner.budget.epochs} if "epochs" in kind.fixed else {}
-    model = kind(inner.task, epochs | params, inner.seed + seed_offset)
+    model = kind(inner.task, epochs | params, inner.seed)
     return model.fit(inner.codes, inner.outcomes, inner.groups)
 
 
 def resumably(task: Task, title: str, calls: Sequence[partial]) -> list[Any]:
     """Each call's result, kept in the cache under its arguments and the code that it runs."""
+    shared = _source_hash(__file__), _source_hash(published.__file__)
     jobs = {
-        index: Job(path_for(task, "studies", "job", _identity(call)), call)
+        index: Job(path_for(task, "studies", "job", _identity(call), shared), call)
         for index, call in enumerate(calls)
     }
     results = run_jobs(jobs, f"{title} on {task.name}")
@@ -87,7 +93,11 @@ def held_out(
     plan: Plan, task: Task, title: str, folds: Folds, fits: Sequence[Fit]
 ) -> list[pd.DataFrame]:
     """For each split, a column per name that the fits give, indexed by held-out row."""
-    calls = [partial(_answer, one, plan, task, *fold) for fold in folds for one in fits]
+    calls = [
+        partial(_answer, one, plan.of_split(index), task, *fold)
+        for index, fold in enumerate(folds)
+        for one in fits
+    ]
     answers = iter(resumably(task, title, calls))
     return [
         pd.DataFrame({name: risk for _ in fits for name, risk in next(answers).items()}, held)

@@ -12,7 +12,7 @@ DEFINITIONS = {
     "Reproduced": "is our build of the method, on the paper’s data and by its protocol. It is "
     "repeated, so that the luck of one split shows.",
     "Leak-free": "is the same method in our benchmark: each patient once, and everything learned "
-    "inside the training folds.",
+    "inside the training folds, the threshold included.",
 }
 
 
@@ -22,7 +22,7 @@ def label(name: str) -> str:
 
 
 def p_value(p: float, equals: str = "") -> str:
-    return "" if np.isnan(p) else "< 0.001" if p < 0.001 else f"{equals}{p:.3f}"
+    return "" if np.isnan(p) else "<0.001" if p < 0.001 else f"{equals}{p:.3f}"
 
 
 def with_interval(estimate: float, low: float, high: float, digits: int = 3) -> str:

@@ -27,7 +27,7 @@ from hdp.ui.theme import (
 )
 
 HEIGHT = 400
-_COMPARATOR_DASHES = ("dash", "dot", "dashdot", "longdash")
+_COMPARATOR_DASHES = ("solid", "2px,3px", "8px,4px", "dashdot")
 _SHARE = {"range": [-0.01, 1.01], "tickformat": ".0%", "dtick": 0.2}
 
 
@@ -142,7 +142,7 @@ def interval_dots(
         showlegend=False,
         xaxis={"title": escape(title), "hoverformat": digits, "fixedrange": True},
         yaxis={"tickvals": rows, "ticktext": labels, "range": [len(rows) - 0.4, -0.6],
-               "fixedrange": True},
+               "fixedrange": True, "ticklabelstandoff": 8},
     )  # fmt: skip
     if digits.endswith("%"):
         chart.update_xaxes(tickformat=".0%")
@@ -151,7 +151,8 @@ def interval_dots(
     chart.add_scatter(
         x=np.column_stack([table["low"], table["high"], np.nan * rows]).ravel(),
         y=np.repeat(rows, 3),
-        mode="lines",
+        mode="lines+markers",
+        marker={"opacity": 0},  # unseen, but Plotly leaves room around markers and not lines
         line={"color": MUTED, "width": 1.5},
         hoverinfo="skip",
     )
@@ -169,6 +170,7 @@ def interval_dots(
 def axes(x: str, y: str, height: int, xaxis: dict[str, Any], yaxis: dict[str, Any]) -> go.Figure:
     return figure(
         height,
+        margin={"l": 8, "r": 22, "t": 8, "b": 8},  # room for the last tick's label
         xaxis={"title": x, "fixedrange": True, **xaxis},
         yaxis={"title": y, "fixedrange": True, **yaxis},
     )

@@ -1,0 +1,111 @@
+"""Writes docs/results.md from the artifacts: `python -m hdp.studies.report`."""
+
+import pandas as pd
+
+from hdp import home
+from hdp.evaluation.not_done import worst_shifts
+from hdp.evaluation.paired import LEVEL
+from hdp.risk.wording import points
+from hdp.studies import claims, store
+from hdp.studies.benchmark import Benchmark, open_benchmark
+from hdp.studies.wording import DEFINITIONS, label, wide
+from hdp.tasks import BUILT_IN
+
+PATH = home.ROOT / "docs" / "results.md"
+
+_OPENING = """\
+# Results
+
+`python -m hdp.studies.report` writes this page from `artifacts/`. Do not edit it.
+The Benchmark and Papers pages have every other metric and study, and
+[presenting.md](presenting.md) says how each is made.
+
+Every row was scored by models that never saw it, in nested five-fold cross-validation. Brackets
+hold 95% bootstrap intervals, by subject for Parkinson’s. Our design choices saw these same
+patients, so expect somewhat less on new ones."""
+_DEFAULT = """\
+## The default model
+
+Other models are compared with it by a paired bootstrap of log loss, with Holm’s correction.
+The not-done shift is the worst change in mean risk when one field, or all after one stage, is
+blanked for the patients who have it."""
+
+
+def render() -> str:
+    benches = [open_benchmark(task) for task in BUILT_IN.values()]
+    found, made = claims.findings(), store.manifest()
+    table = claims.claims_table(found)
+    parts = [
+        _OPENING,
+        _DEFAULT,
+        _markdown(pd.DataFrame(map(_default_model, benches))),
+        "## The papers’ claims",
+        "\n".join(f"- **{term}** {meaning}" for term, meaning in DEFINITIONS.items()),
+        f"The studies ran on the {made['budget']} budget, with seed {made['seed']}.",
+        _markdown(table.assign(**{"Also measured": [" ".join(one.measured) for one in found]})),
+        "\n".join(dict.fromkeys(map(_source, found))),
+        "## Heart, by subgroup",
+        f"The model is {label(benches[0].artifacts.default_model)}. An intercept above 0 means "
+        "that its risks were too low.",
+        _markdown(_subgroups(benches[0])),
+        "## Every model",
+        "Sorted by log loss. Accuracy is at Youden’s threshold, chosen inside each training fold.",
+    ]
+    for bench in benches:
+        run = bench.artifacts.manifest
+        parts += [
+            f"### {bench.task.title} (`{bench.task.name}`)",
+            f"{len(bench.risks):,} rows; {run['budget']} budget, seed {run['seed']}.",
+            _markdown(_leaderboard(bench)),
+        ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _default_model(bench: Benchmark) -> dict[str, object]:
+    name = bench.artifacts.default_model
+    tests = bench.against(name).query("metric == 'log_loss'")
+    clear = tests[tests["p_holm"] < LEVEL]
+    shift = "no test is optional"
+    for worst in worst_shifts(bench.shifts[bench.shifts["model"] == name]).itertuples():
+        shift = f"{points(worst.shift)} points ({worst.blanked})"
+    return {
+        "Task": f"`{bench.task.name}`",
+        "Model": label(name),
+        "Clearly better than it": ", ".join(map(label, clear.query("difference < 0")["model"]))
+        or "none",
+        "Clearly worse": f"{(clear['difference'] > 0).sum()} of {len(tests)}",
+        "Not-done shift": shift,
+    }
+
+
+def _source(found: claims.Finding) -> str:
+    notes = dict.fromkeys(claim.note for claim in found.paper.claims if claim.note)
+    return " ".join([f"- {found.paper.title}: doi:{found.paper.doi}.", *notes])
+
+
+def _subgroups(bench: Benchmark) -> pd.DataFrame:
+    tables = []
+    for factor in bench.factors:
+        found = bench.by(factor, bench.artifacts.default_model)
+        scores = wide(
+            found[found["metric"].isin(["auc", "slope", "intercept"])], "level", intervals=True
+        )
+        scores.insert(0, "Patients", found.groupby("level")["patients"].first())
+        tables.append(scores.rename(index=f"{factor}: {{}}".format).reset_index(names="Group"))
+    return pd.concat(tables)
+
+
+def _leaderboard(bench: Benchmark) -> pd.DataFrame:
+    order = wide(bench.leaderboard).sort_values("Log loss", kind="stable").index
+    shown = wide(bench.leaderboard, intervals=True).loc[order]
+    columns = ["AUC", "Log loss", "Calibration slope", "Accuracy"]
+    return shown[columns].rename(index="`{}`".format).reset_index(names="Model")
+
+
+def _markdown(table: pd.DataFrame) -> str:
+    rows = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
+
+
+if __name__ == "__main__":
+    home.write_text(PATH, render())

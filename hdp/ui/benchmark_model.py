@@ -1,0 +1,92 @@
+"""The Benchmark page's tabs that look into one model."""
+
+import pandas as pd
+import streamlit as st
+
+from hdp.evaluation.curves import risk_distribution
+from hdp.evaluation.threshold import MEASURES, at_threshold, confusion
+from hdp.risk.wording import interval, percent
+from hdp.studies.benchmark import LEFT_OUT, SITE, STAGE, Benchmark
+from hdp.studies.wording import wide
+from hdp.ui import curve_charts
+from hdp.ui.benchmark_widgets import choose, numbers
+from hdp.ui.frame import chart
+from hdp.ui.session import pick_model
+from hdp.ui.theme import model_colour
+
+_FACTOR_NOTES = {
+    SITE: "Each hospital’s patients, scored by models that saw other patients of that hospital.",
+    LEFT_OUT: "Each hospital scored by models that never saw it: the nearest that these data come "
+    "to a new clinic.",
+    STAGE: "The same patients, with every test after that stage hidden.",
+}
+
+
+def threshold(bench: Benchmark) -> None:
+    task, (first, second, third) = bench.task, st.columns(3, gap="large")
+    own = min(99, max(1, round(100 * task.outcomes.mean())))
+    with first:
+        risk = bench.risks[pick_model(task)]
+    cut = second.slider("Call positive from a risk of", 1, 99, 50, format="%d%%", key="cut") / 100
+    chosen = third.slider("Prevalence", 1, 99, own, format="%d%%", key=f"prevalence {task.name}")
+    found = at_threshold(
+        task.outcomes, risk, cut, None if chosen == own else chosen / 100, task.groups
+    )
+    for column, row in zip(st.columns(4, border=True), found.itertuples(), strict=True):
+        defined = pd.notna(row.estimate)
+        with column.container(gap=None):
+            st.metric(MEASURES[row.measure], percent(row.estimate) if defined else None)
+            st.caption(f"95% interval {interval(row.low, row.high)}" if defined else "No such call")
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        chart(curve_charts.risk_distribution(risk_distribution(task.outcomes, risk), cut, 340))
+    with right:
+        names = ["Called", "With the outcome", "Without it"]
+        numbers(confusion(task.outcomes, risk, cut).set_axis(names, axis=1), "confusion")
+        st.caption(
+            f"The counts are of these patients, of whom {percent(task.outcomes.mean())} had the "
+            "outcome. Predictive values at another prevalence assume that sensitivity and "
+            "specificity carry over."
+        )
+
+
+def subgroups(bench: Benchmark) -> None:
+    left, right = st.columns([1, 2], gap="large", vertical_alignment="bottom")
+    with left:
+        model = pick_model(bench.task)
+    with right:
+        factor = choose("Divide by", bench.factors, "factor")
+    found = bench.by(factor, model)
+    panels = {
+        "auc": ("AUC", None),
+        "slope": ("Calibration slope (ideally 1)", 1),
+        "intercept": ("Calibration intercept (ideally 0)", 0),
+    }
+    for column, (metric, (title, guide)) in zip(st.columns(3), panels.items(), strict=True):
+        rows = found[found["metric"] == metric].rename(columns={"level": "label"})
+        with column:
+            chart(curve_charts.interval_dots(rows, title, colours=model_colour(model), guide=guide))
+    levels = found.groupby("level", sort=False)[["patients", "events", "predicted"]].first()
+    counts = {
+        "Patients": levels["patients"],
+        "With the outcome": 100 * levels["events"] / levels["patients"],
+        "Mean risk": 100 * levels["predicted"],
+    }
+    scores = wide(found[found["metric"].isin([*panels, "log_loss"])], "level", intervals=True)
+    shown = pd.DataFrame(counts).join(scores).reset_index(names=factor)
+    numbers(shown, "subgroups", digits="%.0f%%")
+    st.caption(
+        f"{_FACTOR_NOTES.get(factor, '')} An intercept above 0 means that the risks were too low "
+        "for that group, and a slope below 1 that they were too extreme."
+    )
+
+
+def errors(bench: Benchmark) -> None:
+    left, right = st.columns([1, 2], gap="large", vertical_alignment="bottom")
+    with left:
+        model = pick_model(bench.task)
+    right.caption(
+        "The most confident mistakes. Where nearly every model is wrong, the fault is unlikely to "
+        "be this model’s. Rows count from 0, as in the stored tables."
+    )
+    numbers(bench.worst_errors(model), "worst_errors")

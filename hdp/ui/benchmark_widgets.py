@@ -1,0 +1,65 @@
+"""Small pieces that the Benchmark, Papers and Data pages share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal
+
+import pandas as pd
+import streamlit as st
+
+from hdp.evaluation.metrics import METRICS
+from hdp.ui.frame import refusals, table
+
+_ROW = 28  # pixels
+
+
+def lazy_tabs(panels: Mapping[str, Callable[..., None]], key: str, *arguments: Any) -> None:
+    """Tabs of which only the open one is computed."""
+    tabs = st.tabs(list(panels), key=key, on_change="rerun")
+    for tab, panel in zip(tabs, panels.values(), strict=True):
+        if tab.open:
+            with tab, refusals():
+                panel(*arguments)
+
+
+def choose(label: str, options: Sequence[str], key: str, names: Mapping[str, str] = {}) -> str:
+    """One of a few options, all in view. They render as Markdown, so none may be a user's text."""
+    if len(options) == 1:
+        return options[0]
+    chosen = st.segmented_control(
+        label,
+        options,
+        default=options[0],
+        required=True,
+        format_func=lambda option: names.get(option, option),
+        key=key,
+        label_visibility="collapsed",
+    )
+    return chosen or options[0]
+
+
+def numbers(
+    data: pd.DataFrame,
+    name: str,
+    formats: Mapping[str, str] = {},
+    *,
+    rows: int = 17,
+    digits: str = "%.3f",
+) -> None:
+    """A compact table that scrolls beyond `rows`. Its download keeps every digit."""
+    meanings = {metric.label: metric.meaning for metric in METRICS.values()}
+    columns: dict[str, Any] = {
+        column: st.column_config.NumberColumn(
+            format=formats.get(column, digits if kind.kind == "f" else None),
+            help=meanings.get(column),
+            alignment="left",  # as its header is
+        )
+        for column, kind in data.dtypes.items()
+        if kind.kind in "if"
+    }
+    columns.setdefault(data.columns[0], st.column_config.Column(pinned=data.shape[1] > 8))
+    height: int | Literal["content"] = "content" if len(data) <= rows else 38 + _ROW * rows
+    # A new key for new contents, or the columns would keep their old widths.
+    key = f"{name} {pd.util.hash_pandas_object(data).sum()}"
+    table(
+        data, name, height=height, row_height=_ROW, column_config=columns, placeholder="", key=key
+    )
