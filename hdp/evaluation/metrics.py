@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import sparse
 from scipy.special import expit, logit
 
 from hdp.evaluation.intervals import Risks, Statistic, bootstrap, columns, stacked, summary
@@ -15,6 +16,7 @@ Thresholds = float | Mapping[str, float | np.ndarray]
 
 _LIMIT = 1e-6  # a risk of exactly 0 or 1 has no log odds
 _ECE_BINS = 10
+_FIT_BANDS, _FIT_STEPS = 40, 8
 
 
 class Metric(NamedTuple):
@@ -143,27 +145,47 @@ def _running(weights: np.ndarray) -> np.ndarray:
 def _calibration(ill: np.ndarray, risk: np.ndarray) -> Statistic:
     """The slope of a logistic recalibration, and its intercept when the slope is held at one.
 
-    Ours: each resample takes one Newton step from the sample's own fit, the approximate bootstrap
-    of Davidson and MacKinnon, which needs matrix products only.
+    Ours: for speed, a resample is refitted on narrow bands of log odds and not row by row. How far
+    that moves the banded fit is added to the sample's exact one.
     """
     x = logit(np.clip(risk, _LIMIT, 1 - _LIMIT))
-    ones, overlap = np.ones(len(x)), 0 < ill.sum() < len(ill)
-    shift = logistic_fit(ones[:, None], ill, x)[0] if overlap else np.nan
+    ones, both = np.ones(len(x)), 0 < ill.sum() < len(ill)
+    shift = logistic_fit(ones[:, None], ill, x)[0] if both else np.nan
     # Where the risks separate the outcomes, or are all alike, no slope is best.
-    overlap = overlap and x[ill].min() < x[~ill].max() and x[~ill].min() < x[ill].max()
+    overlap = both and x[ill].min() < x[~ill].max() and x[~ill].min() < x[ill].max()
     slope, level = logistic_fit(np.column_stack([x, ones]), ill) if overlap else [np.nan] * 2
-    lined, shifted = expit(slope * x + level), expit(x + shift)
-    error, spread = ill - lined, lined * (1 - lined)
-    terms = np.array(
-        [error * x, error, spread * x**2, spread * x, spread, ill - shifted, shifted - shifted**2]
-    )
 
-    def statistic(weights: np.ndarray) -> np.ndarray:
-        by_slope, by_level, xx, x1, total, by_shift, curvature = terms @ weights
-        step = (total * by_slope - x1 * by_level) / (xx * total - x1**2)
-        return np.array([slope + step, shift + by_shift / curvature])
+    band = np.unique(
+        np.digitize(x, np.linspace(x.min(), x.max(), _FIT_BANDS)), return_inverse=True
+    )[1]
+    middles = np.bincount(band, x) / np.bincount(band)
+    cells = band + len(middles) * ill, np.arange(len(x))
+    tally = sparse.csc_array((ones, cells), shape=(2 * len(middles), len(x)))
 
-    return statistic
+    def refit(weights: np.ndarray) -> np.ndarray:
+        well, cases = np.split(tally @ weights, 2)
+        return _banded_fit(middles, cases, well + cases, [level, slope, shift])[1:]
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        correction = np.array([[slope], [shift]]) - refit(ones[:, None])
+    return lambda weights: refit(weights) + correction
+
+
+def _banded_fit(x: np.ndarray, cases: np.ndarray, rows: np.ndarray, start: list) -> np.ndarray:
+    """Newton's method on every resample at once: a line's level and slope, and a shift alone."""
+    found = np.repeat(np.array(start)[:, None], rows.shape[1], axis=1)
+    powers, x = np.vander(x, 3, increasing=True).T, x[:, None]
+    for _ in range(_FIT_STEPS):
+        level, slope, shift = found
+        lined, shifted = expit(level + slope * x), expit(shift + x)
+        g0, g1 = powers[:2] @ (cases - rows * lined)
+        h0, h1, h2 = powers @ (rows * lined * (1 - lined))
+        line = np.array([h2 * g0 - h1 * g1, h0 * g1 - h1 * g0]) / (h0 * h2 - h1**2)
+        alone = (cases - rows * shifted).sum(axis=0) / (rows * shifted * (1 - shifted)).sum(axis=0)
+        found += (steps := np.vstack([line, alone]).clip(-1, 1))
+        if not (np.abs(steps) > 0.02).any():  # what is left is about the square of this
+            break
+    return found
 
 
 def logistic_fit(

@@ -45,7 +45,7 @@ def test_a_weighted_resample_equals_one_with_its_rows_copied(simulated):
     expected = reference(y[rows], risks["good"][rows])
     found = dict(zip(METRICS, resampled(y, risks, None, 0.5)["good"][:, 7], strict=True))
     for name in METRICS:
-        close = 0.03 if name in ("slope", "intercept") else 1e-9  # these two are approximated
+        close = 0.01 if name in ("slope", "intercept") else 1e-9  # these two are approximated
         assert found[name] == pytest.approx(expected[name], abs=close), name
 
 
