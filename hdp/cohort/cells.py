@@ -15,6 +15,7 @@ GAP_WORDS = frozenset(
 )
 
 _PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_BESIDE_LETTERS = re.compile(r"(?<=[^\W\d])(?:[\s_.-]+(?=\w)|\.$)|(?<=\w)[\s_.-]+(?=[^\W\d])")
 _LEAD = "[+-]?[1-9][0-9]{0,2}"
 
 
@@ -68,4 +69,4 @@ def spelling(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).casefold().strip(" \t\r\n\u200b\ufeff\"'")
     if whole := re.fullmatch(r"(-?[0-9]+)[.,]0{0,2}", text):
         return whole[1]
-    return re.sub(r"(?<=[^\W\d])[\s_.-]+(?=\w)|(?<=\w)[\s_.-]+(?=[^\W\d])", "", text)
+    return _BESIDE_LETTERS.sub("", text)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from hdp.cohort.choices import Answer, Choices, Question
-from hdp.cohort.column import UNREAD, Column
+from hdp.cohort.column import Column
 from hdp.cohort.headers import quoted
 from hdp.errors import InputError
 from hdp.tasks import Task
@@ -61,9 +61,8 @@ def settle_coding(
 def apply_coding(task: Task, columns: Mapping[str, Column], coding: Coding) -> dict[str, Column]:
     decoded = dict(columns)
     for name, column in columns.items():
-        if codes := coding.codes.get(name):
-            settled = (column.meanings != UNREAD) & bool(column.field.levels)  # by its header
-            decoded[name] = column.meaning(np.where(settled, column.meanings, column.under(codes)))
+        if (codes := coding.codes.get(name)) and not column.legend:
+            decoded[name] = column.meaning(column.under(codes))
     if _inverts(task, columns, coding):
         outcome = columns[task.outcome]
         flipped = outcome.under({"0": "1", "1": "0"})

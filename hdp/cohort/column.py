@@ -64,7 +64,7 @@ class Column:
     def coded(self, codings: Iterable[Coding]) -> np.ndarray:
         """The values that are some coding's codes, and that nothing else has given a meaning."""
         codes = (code for coding in codings for code in coding.codes.get(self.field.name, ()))
-        return self.among(codes) & (self.meanings == UNREAD)
+        return self.among(codes) & (self.meanings == UNREAD) & (not self.legend)
 
 
 def level_code(field: Field, name: str | None) -> float:

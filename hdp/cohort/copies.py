@@ -67,7 +67,8 @@ def read_as_copy(original: Task, columns: Columns, outcome: str) -> Copy | None:
         tally, readings, agreeing = evidence[name]
         likely = [key for key in agreeing if not fitting or key not in codings - fitting]
         meanings = _settle([readings[key] for key in likely], tally, many)
-        familiar = np.isfinite([meanings, *readings.values()]).any(axis=0)
+        meanings[np.isnan(column.meanings)] = np.nan
+        familiar = np.isfinite([meanings, *readings.values()]).sum(axis=0) > 0
         if _agreement(meanings, tally, familiar) >= _AGREEMENT:
             learned[name] = column.meaning(meanings)
         elif not many:
@@ -76,7 +77,7 @@ def read_as_copy(original: Task, columns: Columns, outcome: str) -> Copy | None:
             raise InputError(
                 f"These are patients of the public {original.name} data, but {column.header!r} "
                 "does not mean the same thing in every row, so the file mixes codings. "
-                "Split it by source, and read each part alone."
+                "Split it by source and read each part alone, or leave that column out."
             )
 
     present = [place for place, name in enumerate(original.names) if name in columns]

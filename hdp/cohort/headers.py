@@ -28,9 +28,14 @@ class Header(NamedTuple):
 @lru_cache(maxsize=32)
 def outcome_field(task: Task) -> Field:
     """The outcome as a category, so that it is read like any other."""
+    own, usual = task.files.outcome_words, [(level.name, *level.aliases) for level in YES_NO]
+    # In a task of the user's own, 1 or "yes" may be the word for not having the outcome.
+    contrary = any(spelling(word) in usual[1 - side] for side in (0, 1) for word in own[side])
     levels = tuple(
-        Level(str(value), level.label, (*level.aliases, *task.files.outcome_words[value]))
-        for value, level in enumerate(YES_NO)
+        Level(own[side][0], level.label, own[side])
+        if contrary
+        else Level(str(side), level.label, (*usual[side], *own[side]))
+        for side, level in enumerate(YES_NO)
     )
     aliases = (*task.outcome_aliases, *OUTCOME_ALIASES)
     return Field(
@@ -68,8 +73,8 @@ def level_of(field: Field, text: str) -> int | None:
 def _level_words(field: Field) -> dict[str, int | None]:
     words: dict[str, int | None] = {}
     for place, level in enumerate(field.levels):
-        for word in (*level.aliases, level.label, field.brief(place)):
-            words[spelling(word)] = place
+        words |= {spelling(word): place for word in (level.label, field.brief(place))}
+    words |= {spelling(word): i for i, level in enumerate(field.levels) for word in level.aliases}
     names = [spelling(name) for name in field.level_names]
     return words | {name: names.index(name) if names.count(name) == 1 else None for name in names}
 
@@ -165,7 +170,9 @@ def check_columns(table: Table, task: Task, found: Mapping[int, Header], by_hand
     absent = [field for field in task.fields if field.name not in names]
     missing = [field.name for field in absent if field.required]
     other = _other_task(headers, task, len(found))
-    if other and not by_hand and (missing or (absent and task.layout)):
+    # A task of the user's own may well be a part of a built-in one's columns.
+    lacking = missing or (absent if task.layout else 2 * len(absent) > len(task.fields))
+    if other and lacking and not by_hand:
         raise InputError(
             f"This looks like a file for the task {other.name} ({other.title}), not for "
             f"{task.name}. Choose that task"

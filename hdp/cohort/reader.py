@@ -174,6 +174,8 @@ def _read_columns(
         )
         for place, header in found.items()
     }
+    if task.outcome in columns and np.isnan(columns[task.outcome].meanings).all():
+        del columns[task.outcome]  # the template's, left blank
     return columns, tuple(text for i, text in enumerate(table.cells.columns) if i not in found)
 
 

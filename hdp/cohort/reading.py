@@ -59,7 +59,8 @@ def _columns(cohort: Cohort) -> Iterator[Remark]:
         text = f"{quoted(cohort.carried)}: carried through, not used." + "".join(hints)
         yield Remark("Not recognised", text, bool(hints))
     if absent:
-        yield Remark("Not in the file", f"{', '.join(absent)}: taken as not done.")
+        sparse = cohort.task.optional.all() and 2 * len(absent) > len(cohort.task.fields)
+        yield Remark("Not in the file", f"{', '.join(absent)}: taken as not done.", bool(sparse))
     for name, column in cohort.columns.items():
         if column.unit and column.converted:
             why = f", as its values cannot be {column.field.unit}" if column.unit_inferred else ""

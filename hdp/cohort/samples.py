@@ -3,7 +3,8 @@
 import pandas as pd
 
 from hdp.cohort.export import to_csv
-from hdp.cohort.headers import all_fields
+from hdp.cohort.headers import all_fields, outcome_field
+from hdp.cohort.reading import counted
 from hdp.tasks import Field, Task
 
 _SAMPLE_ROWS = 400
@@ -24,7 +25,8 @@ def guide(task: Task) -> pd.DataFrame:
         (field.name, field.label, field.allowed, "required" if field.required else "")
         for field in task.fields
     ]
-    rows.append((task.outcome, task.outcome_label, "0 or 1", "to validate"))
+    absent, present = outcome_field(task).level_names
+    rows.append((task.outcome, task.outcome_label, f"{present}, or else {absent}", "to validate"))
     return pd.DataFrame(rows, columns=["Column", "Meaning", "Values", "Needed"])
 
 
@@ -43,4 +45,4 @@ def sample(task: Task) -> bytes:
 def about_sample(task: Task) -> str:
     if task.files.shareable:
         return f"{min(_SAMPLE_ROWS, len(task.table))} of the real training patients"
-    return f"{len(task.examples)} made-up patients"
+    return counted(len(task.examples), "made-up patient")

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import charset_normalizer
 import clevercsv
@@ -35,6 +36,8 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ":
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _NOT_A_TABLE = "This is neither a text table nor an Excel workbook. Save it as CSV or .xlsx."
+_DECLARED = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
+_FILLED = re.compile(rb'c r="([A-Z]+)(\d+)"[^>/]*><(?!/)')
 _CHUNK = 20_000
 
 
@@ -110,7 +113,9 @@ def _read_workbook(data: bytes, worksheet: str | None, max_rows: int) -> Sheet:
         for name in names if worksheet is None else [worksheet]:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.start is not None:
-                rows = enumerate(sheet.iter_rows(preserve_errors=True), 1)
+                rows: Iterable[tuple[int, Any]] = enumerate(
+                    sheet.iter_rows(preserve_errors=True), 1
+                )
                 grid = _grid(((line, list(map(_shown, row))) for line, row in rows), max_rows)
                 others = tuple(other for other in names if other != name)
                 return Sheet(*grid, f"sheet {name!r} of a workbook", others)
@@ -130,11 +135,16 @@ def _check_unpacked(archive: zipfile.ZipFile, max_rows: int) -> None:
         )
     for part in archive.infolist():
         if part.filename.startswith("xl/worksheets/") and not part.flag_bits & 1:
-            start = archive.open(part).read(4096)
-            if corner := re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', start):
-                columns = sum((c - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
-                if int(corner[2]) * columns > MAX_CELLS:
-                    _check_size(int(corner[2]), columns, max_rows)
+            with archive.open(part) as xml:
+                rows, columns = _extent(_DECLARED.findall(xml.read(4096)))
+            if rows * columns > MAX_CELLS:  # which also counts cells that are only formatted
+                _check_size(*_extent(_FILLED.findall(archive.read(part))), max_rows)
+
+
+def _extent(places: list[tuple[bytes, bytes]]) -> tuple[int, int]:
+    letters = max({column for column, _ in places}, key=lambda x: (len(x), x), default=b"")
+    columns = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
+    return max((int(row) for _, row in places), default=0), columns
 
 
 def _shown(cell: object) -> str:

@@ -32,7 +32,9 @@ def find_table(sheet: Sheet, is_known: Callable[[str], bool] = lambda _header: F
     names = known.reshape(head.shape).sum(axis=1)
 
     wide = 2 * filled.sum(axis=1) > np.median(filled.sum(axis=1)[-5:])
-    best = max(np.flatnonzero(wide | (names > 1)), key=lambda row: (names[row], words[row].sum()))
+    best = max(
+        np.flatnonzero(wide | (names > 1)).tolist(), key=lambda row: (names[row], words[row].sum())
+    )
     recurs = (head.iloc[best + 1 :] == head.iloc[best]).any().to_numpy() & words[best]
     wordy = words[best].sum() > numbers[best].sum() and (recurs.all() or not recurs.any())
     if names[best] > 1 or (names[best] and not numbers[best].any()) or wordy:

@@ -216,15 +216,17 @@ def check_outcomes(cohort: Cohort) -> pd.Series:
         raise cohort.outcome_question
     if cohort.outcomes is None:
         raise InputError(
-            f"Validation needs outcomes. Add a column named {cohort.task.outcome} that holds 0 or "
-            "1, or map the column that has them."
+            f"Validation needs outcomes. Fill a column named {cohort.task.outcome}, or map the "
+            "column that has them."
         )
     return cohort.outcomes
 
 
 def validate(cohort: Cohort, model: "RiskModel", risk: pd.Series) -> Validation:
-    """`risk` is the model's, for `cohort.patients`. No patient is judged by a model that saw them:
-    training patients are left out or, where they are nearly all the file, get their held-out risks."""
+    """`risk` is the model's, for `cohort.patients`. No patient is judged by a model that saw them.
+
+    Training patients are left out or, if they are nearly all the file, get their held-out risks.
+    """
     outcomes = check_outcomes(cohort)
     seen = cohort.training_row >= 0
     internal = (seen | cohort.unplaced).mean() > 0.9
