@@ -39,7 +39,7 @@ def ectopy(count: int, rng: np.random.Generator) -> np.ndarray:
 
 # Each example's rhythms in order, with their minutes.
 EXAMPLES: dict[str, list[tuple[Rhythm, float]]] = {
-    "Paroxysmal AF, 24 hours": [
+    "Simulated: paroxysmal AF, 24 h": [
         (sinus, 205),
         (fibrillation, 48),
         (sinus, 310),
@@ -49,9 +49,9 @@ EXAMPLES: dict[str, list[tuple[Rhythm, float]]] = {
         (fibrillation, 21),
         (sinus, 219),
     ],
-    "Persistent AF, 1 hour": [(fibrillation, 60)],
-    "Ectopic beats without AF, 1 hour": [(ectopy, 60)],
-    "Sinus rhythm, 1 hour": [(sinus, 60)],
+    "Simulated: continuous AF, 1 h": [(fibrillation, 60)],
+    "Simulated: ectopic beats, 1 h": [(ectopy, 60)],
+    "Simulated: sinus rhythm, 1 h": [(sinus, 60)],
 }
 
 

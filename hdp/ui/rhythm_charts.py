@@ -6,9 +6,9 @@ import plotly.graph_objects as go
 from hdp.rhythm.analysis import Analysis
 from hdp.ui.theme import FAINT, LOWERS, RAISES, figure
 
-MOST_POINTS = 4000  # what SVG draws without lag; WebGL is missing on many hospital desktops
-_HEIGHT = 340
-_RHYTHMS = ((False, "Not AF", LOWERS), (True, "AF", RAISES))
+MOST_POINTS = 3000  # what SVG draws without lag; WebGL is missing on many hospital desktops
+_HEIGHT = 350
+_RHYTHMS = ((True, "AF", RAISES), (False, "Not AF", LOWERS))  # the wide cloud underneath
 Span = tuple[float, float]  # seconds from the start
 
 

@@ -1,5 +1,7 @@
 """The Rhythm page's choice of recording, and its table of accuracy."""
 
+from pathlib import PurePath
+
 import streamlit as st
 
 from hdp.rhythm import store
@@ -19,7 +21,7 @@ _TEST_SETS = {
 def pick_recording() -> None:
     """The uploader and the examples. An upload stays in the session when the page is left."""
     st.file_uploader(
-        "RR intervals",
+        "Your RR intervals",
         accept_multiple_files=True,
         key="rhythm upload",
         on_change=_keep_upload,
@@ -28,7 +30,7 @@ def pick_recording() -> None:
     )
     choices = [_UPLOAD] * bool(st.session_state.get("rhythm files")) + list(EXAMPLES)
     st.radio(
-        "Or a simulated example",
+        "Show",
         choices,
         key="rhythm choice",
         persist_state="session",
@@ -37,7 +39,14 @@ def pick_recording() -> None:
 
 def _keep_upload() -> None:
     state = st.session_state
-    state["rhythm files"] = {file.name: file.getvalue() for file in state["rhythm upload"]}
+    # The uploader piles files up, so keep the newest, with any others of its WFDB record.
+    uploads = state["rhythm upload"]
+    records = [PurePath(file.name).stem for file in uploads]
+    state["rhythm files"] = {
+        file.name: file.getvalue()
+        for file, record in zip(uploads, records, strict=True)
+        if record == records[-1]
+    }
     state["rhythm choice"] = _UPLOAD if state["rhythm files"] else next(iter(EXAMPLES))
     state.pop("rhythm analysis", None)
 
@@ -68,13 +77,13 @@ def accuracy() -> None:
     rows = results[results["set"] == chosen]
     shown = rows.assign(
         model=rows["model"].map(store.MODELS),
-        span=[f"{row.mae_low:.1f} to {row.mae_high:.1f}" for row in rows.itertuples()],
+        span=[f"{row.mae_low:.2f} to {row.mae_high:.2f}" for row in rows.itertuples()],
     )
     columns = {
         "model": ("Model", None),
-        "mae": ("Burden error", "%.1f"),
+        "mae": ("Burden error", "%.2f"),
         "span": ("95% range", None),
-        "rmse": ("RMSE", "%.1f"),
+        "rmse": ("RMSE", "%.2f"),
         "smape": ("SMAPE", "%.0f%%"),
         "sensitivity": ("Sensitivity", "%.3f"),
         "specificity": ("Specificity", "%.3f"),

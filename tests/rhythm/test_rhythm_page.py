@@ -12,9 +12,9 @@ def figures(app):
     return {metric.label: metric.value for metric in app.metric}
 
 
-def upload(app, name, intervals):
+def add_upload(app, name, intervals):
     content = "\n".join(map(str, intervals)).encode()
-    app.file_uploader[0].set_value([(name, content, "text/plain")]).run()
+    app.file_uploader[0].upload(name, content, "text/plain").run()
     assert not app.exception
 
 
@@ -24,16 +24,16 @@ def test_it_opens_on_an_example_that_says_it_is_simulated(open_app):
     assert figures(app)["Episodes"] == "3"
     assert any("simulated" in text.value for text in app.markdown)
     assert any("Only an ECG confirms AF" in text.value for text in app.caption)
-    app.radio[0].set_value("Sinus rhythm, 1 hour").run()
+    app.radio[0].set_value("Simulated: sinus rhythm, 1 h").run()
     assert figures(app)["AF burden"] == "0%"
 
 
 def test_an_upload_replaces_the_result_and_a_bad_one_leaves_none(open_app):
-    app = open_app("Rhythm", **{"rhythm choice": "Sinus rhythm, 1 hour"})
-    upload(app, "![x](y).txt", simulate([(fibrillation, 5)]).intervals)
+    app = open_app("Rhythm", **{"rhythm choice": "Simulated: sinus rhythm, 1 h"})
+    add_upload(app, "![x](y).txt", simulate([(fibrillation, 5)]).intervals)
     assert figures(app)["AF burden"] == "100%"
     assert not any("![x](y)" in text.value for text in app.markdown)
-    upload(app, "short.txt", [800, 810, 790])
+    add_upload(app, "short.txt", [800, 810, 790])
     assert "too short" in app.error[0].value
     assert not app.metric
 
@@ -51,11 +51,11 @@ def test_a_long_bigeminy_is_drawn_with_few_points_and_both_its_intervals():
     assert np.mean(drawn == 500) == pytest.approx(0.5, abs=0.05)
     assert list(shading.x) == [12.5, 12.5, 25, 25]
     narrow = rhythm_charts.tachogram(analysis, (0, 150))
-    assert len(narrow.data[1].y) == 200
+    assert len(narrow.data[2].y) == 200
 
 
 def test_poincare_pairs_do_not_cross_a_gap():
     analysis = analysis_of(np.array([0.5, 0.6, 0.7, 0.8]), np.array([0.5, 1.1, 10, 10.8]))
     _, *beats = rhythm_charts.poincare(analysis, (0, 11)).data
     pairs = [pair for trace in beats for pair in zip(trace.x, trace.y, strict=True)]
-    assert pairs == [(500, 600), (700, 800)]
+    assert sorted(pairs) == [(500, 600), (700, 800)]
