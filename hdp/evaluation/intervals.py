@@ -15,7 +15,7 @@ Statistic = Callable[[np.ndarray], np.ndarray]
 
 _MOST_RESAMPLES, _FEWEST_RESAMPLES = 1000, 200
 _CELLS = 2_000_000  # rows times resamples: a table of over 2,000 rows gets fewer than the most
-_BLOCK = 400_000  # cells held at once
+_BLOCK = 130_000  # cells held at once: few enough to stay in the processor’s cache
 
 
 def columns(risks: Risks) -> dict[str, np.ndarray]:
