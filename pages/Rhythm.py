@@ -34,9 +34,7 @@ def charts(analysis: Analysis) -> None:
         chart(rhythm_charts.tachogram(analysis, span), key="tachogram")
     with pairs:
         chart(rhythm_charts.poincare(analysis, span), key="poincare")
-    drawn, held = rhythm_charts.shown(analysis, span)
-    if len(drawn) < held:
-        st.caption(f"{len(drawn):,} of {held:,} intervals are drawn. Narrow the span to see all.")
+    st.caption("A deeper colour holds more beats. Narrow the span to see them one by one.")
 
 
 open_page("Rhythm", pick_task=False)

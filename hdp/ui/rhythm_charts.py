@@ -1,25 +1,16 @@
-"""Charts of an RR recording. Each draws a bounded number of points, however long the recording."""
+"""Charts of an RR recording. Many beats are drawn as a density, so length costs nothing."""
 
 import numpy as np
 import plotly.graph_objects as go
 
 from hdp.rhythm.analysis import Analysis
-from hdp.ui.theme import FAINT, LOWERS, RAISES, figure
+from hdp.ui.theme import DIVERGING, FAINT, LOWERS, RAISES, figure
 
-MOST_POINTS = 3000  # what SVG draws without lag; WebGL is missing on many hospital desktops
+MOST_POINTS = 1000  # what SVG redraws without lag; WebGL is missing on many hospital desktops
+_CELLS = 80  # up the interval axis
 _HEIGHT = 350
 _RHYTHMS = ((True, "AF", RAISES), (False, "Not AF", LOWERS))  # the wide cloud underneath
 Span = tuple[float, float]  # seconds from the start
-
-
-def shown(analysis: Analysis, span: Span) -> tuple[np.ndarray, int]:
-    """Which intervals to draw, and how many the span holds.
-
-    They are sampled at random: every nth would show only half of a bigeminy.
-    """
-    inside = np.flatnonzero((analysis.times >= span[0]) & (analysis.times <= span[1]))
-    drawn = np.random.default_rng(0).choice(inside, min(len(inside), MOST_POINTS), replace=False)
-    return np.sort(drawn), len(inside)
 
 
 def time_unit(analysis: Analysis) -> tuple[str, int]:
@@ -49,11 +40,11 @@ def tachogram(analysis: Analysis, span: Span) -> go.Figure:
         y=np.tile([low, high, high, low], len(edges) // 4),
         mode="none",
         fill="toself",
-        fillcolor="rgba(213, 94, 0, 0.12)",
+        fillcolor="rgba(213, 94, 0, 0.1)",
         hoverinfo="skip",
         showlegend=False,
     )
-    rows, _ = shown(analysis, span)
+    rows = _within(analysis, span)
     hover = f"%{{y:.0f}} ms at %{{x:.2f}} {unit.lower()}"
     _add_beats(
         chart,
@@ -61,6 +52,7 @@ def tachogram(analysis: Analysis, span: Span) -> go.Figure:
         1000 * analysis.intervals[rows],
         analysis.af[rows],
         hover,
+        columns=200,
     )
     return chart
 
@@ -75,13 +67,15 @@ def poincare(analysis: Analysis, span: Span) -> go.Figure:
         yaxis=axis | {"title": "Next interval (ms)", "scaleanchor": "x"},
         showlegend=False,
     )
-    chart.add_scatter(x=ends, y=ends, mode="lines", line_color=FAINT, hoverinfo="skip")
-    rows, _ = shown(analysis, span)
+    low, high = ends
+    chart.add_shape(type="line", x0=low, y0=low, x1=high, y1=high, line_color=FAINT, layer="below")
+    rows = _within(analysis, span)
     # Two intervals with something left out between them are not a pair.
     followed = np.isclose(np.diff(analysis.times), analysis.intervals[1:], rtol=0, atol=1e-4)
     rows = rows[np.append(followed, False)[rows]]
     this, following = 1000 * analysis.intervals[rows], 1000 * analysis.intervals[rows + 1]
-    _add_beats(chart, this, following, analysis.af[rows], "%{x:.0f} ms, then %{y:.0f} ms")
+    hover = "%{x:.0f} ms, then %{y:.0f} ms"
+    _add_beats(chart, this, following, analysis.af[rows], hover, columns=_CELLS)
     return chart
 
 
@@ -89,14 +83,45 @@ def _interval_range(analysis: Analysis) -> list[float]:
     return [min(250, 950 * analysis.intervals.min()), max(1250, 1050 * analysis.intervals.max())]
 
 
-def _add_beats(chart: go.Figure, x: np.ndarray, y: np.ndarray, af: np.ndarray, hover: str) -> None:
-    marker = {"size": 3, "opacity": 0.6} if len(x) > 600 else {"size": 5, "opacity": 0.8}
+def _within(analysis: Analysis, span: Span) -> np.ndarray:
+    return np.flatnonzero((analysis.times >= span[0]) & (analysis.times <= span[1]))
+
+
+def _add_beats(
+    chart: go.Figure, x: np.ndarray, y: np.ndarray, af: np.ndarray, hover: str, *, columns: int
+) -> None:
+    dense = len(x) > MOST_POINTS
+    if dense:
+        _add_density(chart, x, y, af, columns)
     for is_af, name, colour in _RHYTHMS:
         chart.add_scatter(
-            x=x[af == is_af],
-            y=y[af == is_af],
+            x=[None] if dense else x[af == is_af],  # an empty trace would lose its legend entry
+            y=[None] if dense else y[af == is_af],
             name=name,
             mode="markers",
-            marker=marker | {"color": colour},
+            marker={"size": 4, "opacity": 0.8, "color": colour},
             hovertemplate=hover,
         )
+
+
+def _add_density(
+    chart: go.Figure, x: np.ndarray, y: np.ndarray, af: np.ndarray, columns: int
+) -> None:
+    """Each cell takes the colour of its commoner rhythm, the deeper the more beats it holds."""
+    across = np.linspace(*chart.layout.xaxis.range, columns + 1)
+    up = np.linspace(*chart.layout.yaxis.range, _CELLS + 1)
+    beats = np.histogram2d(y, x, [up, across])[0]
+    in_af = np.histogram2d(y[af], x[af], [up, across])[0]
+    crowded = np.quantile(beats[beats > 0], 0.95)
+    depth = 0.35 + 0.65 * np.log(beats.clip(1, crowded + 1)) / np.log(crowded + 1)
+    shade = np.where(in_af > beats / 2, depth, -depth)
+    chart.add_heatmap(
+        x=across,
+        y=up,
+        z=np.where(beats > 0, shade, np.nan).astype(np.float32),
+        zmin=-1,
+        zmax=1,
+        colorscale=DIVERGING,
+        showscale=False,
+        hoverinfo="skip",
+    )

@@ -42,13 +42,15 @@ def analysis_of(intervals, times):
     return Analysis("", times, intervals, times > times[-1] / 2, 0, 0, 0)
 
 
-def test_a_long_bigeminy_is_drawn_with_few_points_and_both_its_intervals():
+def test_a_long_recording_is_a_density_that_hides_no_beat():
     intervals = np.tile([0.5, 1.0], 60_000)
+    intervals[:2] = 0.3, 1.2
     analysis = analysis_of(intervals, np.cumsum(intervals))
-    shading, *beats = rhythm_charts.tachogram(analysis, (0, 90_000)).data
-    drawn = np.concatenate([trace.y for trace in beats])
-    assert len(drawn) == rhythm_charts.MOST_POINTS
-    assert np.mean(drawn == 500) == pytest.approx(0.5, abs=0.05)
+    shading, density, *_ = rhythm_charts.tachogram(analysis, (0, 90_000)).data
+    filled = np.isfinite(density.z)
+    assert density.y[:-1][filled.any(axis=1)] == pytest.approx([300, 500, 1000, 1200], abs=13)
+    assert (density.z[:, :99][filled[:, :99]] < 0).all()  # not AF, then AF
+    assert (density.z[:, 101:][filled[:, 101:]] > 0).all()
     assert list(shading.x) == [12.5, 12.5, 25, 25]
     narrow = rhythm_charts.tachogram(analysis, (0, 150))
     assert len(narrow.data[2].y) == 200
@@ -56,6 +58,6 @@ def test_a_long_bigeminy_is_drawn_with_few_points_and_both_its_intervals():
 
 def test_poincare_pairs_do_not_cross_a_gap():
     analysis = analysis_of(np.array([0.5, 0.6, 0.7, 0.8]), np.array([0.5, 1.1, 10, 10.8]))
-    _, *beats = rhythm_charts.poincare(analysis, (0, 11)).data
+    beats = rhythm_charts.poincare(analysis, (0, 11)).data
     pairs = [pair for trace in beats for pair in zip(trace.x, trace.y, strict=True)]
     assert sorted(pairs) == [(500, 600), (700, 800)]
