@@ -108,8 +108,9 @@ def _add_density(
     chart: go.Figure, x: np.ndarray, y: np.ndarray, af: np.ndarray, columns: int
 ) -> None:
     """Each cell takes the colour of its commoner rhythm, the deeper the more beats it holds."""
-    across = np.linspace(*chart.layout.xaxis.range, columns + 1)
-    up = np.linspace(*chart.layout.yaxis.range, _CELLS + 1)
+    (left, right), (low, high) = chart.layout.xaxis.range, chart.layout.yaxis.range
+    across = np.linspace(left, right, columns + 1)
+    up = np.linspace(low, high, _CELLS + 1)
     beats = np.histogram2d(y, x, [up, across])[0]
     in_af = np.histogram2d(y[af], x[af], [up, across])[0]
     crowded = np.quantile(beats[beats > 0], 0.95)
