@@ -26,7 +26,14 @@ def guide(task: Task) -> pd.DataFrame:
         for field in task.fields
     ]
     absent, present = outcome_field(task).level_names
-    rows.append((task.outcome, task.outcome_label, f"{present}, or else {absent}", "to validate"))
+    rows.append(
+        (
+            task.outcome,
+            task.outcome_label,
+            f"{present} if present, {absent} if absent",
+            "to validate",
+        )
+    )
     return pd.DataFrame(rows, columns=["Column", "Meaning", "Values", "Needed"])
 
 

@@ -43,7 +43,7 @@ def _ranked(explanation: Explanation) -> pd.Series:
 def _by_field(task: Task, names: pd.Index, title: str) -> go.Figure:
     labels = [escape(task.field(name).label) for name in names]
     rows = {"tickvals": np.arange(len(names)), "ticktext": labels, "showgrid": False}
-    limits = {"range": [len(names) - 0.4, -0.6]}
+    limits = {"range": [len(names) - 0.4, -0.6], "ticklabelstandoff": 6}
     return axes(title, "", max(220, 80 + 27 * len(names)), {}, rows | limits)
 
 

@@ -91,7 +91,7 @@ def test_in_a_browser_text_stays_text_and_a_row_opens_as_the_patient(page, made_
     page.goto("/Cohort")
     page.set_input_files("input[type=file]", tmp_path / "<b>x.csv")
     page.get_by_text("2 of 3 rows scored").wait_for()
-    page.get_by_text("<b>x.csv").wait_for()
+    page.get_by_role("strong").filter(has_text="<b>x.csv").wait_for()
 
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV", exact=False).first.click()
@@ -108,5 +108,7 @@ def test_in_a_browser_text_stays_text_and_a_row_opens_as_the_patient(page, made_
     page.locator("[data-testid=stDataFrame] .dvn-scroller").first.click(
         position={"x": 17, "y": 50}, delay=100
     )
+    page.get_by_role("button", name="Search").wait_for()
+    assert not page.get_by_role("button", name="Download as CSV").is_visible()
     page.get_by_role("button", name="Open as the patient").click()
     assert page.locator(".answer .risk").inner_text() == f"{float(first['risk']):.0%}"
