@@ -36,7 +36,8 @@ def find_table(sheet: Sheet, is_known: Callable[[str], bool] = lambda _header: F
         np.flatnonzero(wide | (names > 1)).tolist(), key=lambda row: (names[row], words[row].sum())
     )
     recurs = (head.iloc[best + 1 :] == head.iloc[best]).any().to_numpy() & words[best]
-    wordy = words[best].sum() > numbers[best].sum() and (recurs.all() or not recurs.any())
+    wordy = words[best].sum() > (1 if names[best] else 2) * numbers[best].sum()
+    wordy = wordy and (recurs.all() or not recurs.any())
     if names[best] > 1 or (names[best] and not numbers[best].any()) or wordy:
         headers, first, line = head.iloc[best].tolist(), best + 1, int(head.index[best])
         width = int(np.flatnonzero(filled[best])[-1]) + 1

@@ -111,6 +111,11 @@ def test_a_header_is_found_without_knowing_a_task():
     assert find_table(sheet.read_sheet(b"1,2,3\n4,5,6\n")).header_line is None
 
 
+def test_a_lone_row_of_words_and_numbers_is_no_header(read):
+    cohort = read("56,male,typical,130,240,no,normal,150,no,1.2,flat,0,fixed\n")
+    assert cohort.patients.loc[0, ["age", "thallium"]].tolist() == [56, "fixed"]
+
+
 def test_a_row_whose_cells_may_have_moved_is_rejected_and_a_trailing_separator_is_not(read):
     rows = ["61,M,typical,240,", "50,F,none", "50,F,none,5,8", "55,F,none,"]
     cohort = read("\n".join(["age,sex,cp,chol", *rows]))
