@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run install test test-all lint
+.PHONY: run install test test-all lint peers
 
 run: .venv/installed
 	$(BIN)/hdp prepare --task heart
@@ -20,6 +20,11 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# AutoGluon cannot be installed beside our pandas.
+peers:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet -r benchmarks/peers.txt
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -4,7 +4,7 @@ import streamlit as st
 
 from hdp.ui import form, session
 from hdp.ui.answer import show_answer
-from hdp.ui.frame import PAGES, open_page, plain
+from hdp.ui.frame import PAGES, open_page, plain, refusals
 from hdp.ui.patient_tabs import TABS
 
 task = open_page("Patient")
@@ -22,7 +22,7 @@ with left:
     with setting_box:
         setting = session.pick_setting(task, name)
 
-with right:
+with right, refusals():
     patient = session.current_patient(task)
     if form.has_problems(session.scope(task)):
         st.error("Nothing was scored. Correct the marked fields.")

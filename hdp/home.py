@@ -16,6 +16,7 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the screens and artifacts inside the package; a checkout has them beside it.
 ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parent
 ARTIFACTS = ROOT / "artifacts"
+MANIFEST = "manifest.json"
 _ASIDE = ".previous-"
 
 
@@ -29,6 +30,18 @@ def cache_dir() -> Path:
     if os.environ.get("HDP_HOME"):
         return data_dir() / "cache"
     return platformdirs.user_cache_path("hdp")
+
+
+def trained_dir(name: str) -> Path:
+    """Where training writes: artifacts/ in a checkout, else among the user's own files."""
+    in_checkout = (ROOT / "pyproject.toml").exists() and not os.environ.get("HDP_HOME")
+    return (ARTIFACTS if in_checkout else data_dir() / "artifacts") / name
+
+
+def served_dir(name: str) -> Path:
+    """The user's own training if there is one, and otherwise what is shipped."""
+    trained = settled(trained_dir(name))
+    return trained if (trained / MANIFEST).exists() else ARTIFACTS / name
 
 
 def private_dir(path: Path) -> Path:

@@ -31,8 +31,6 @@ def downloads(scored: cohort_state.Scored) -> None:
 
 
 task = open_page("Cohort")
-# A table's own export would hand a spreadsheet the user's "=1+1" as a formula. Ours do not.
-st.html("""<style>[aria-label="Download as CSV"] { display: none; }</style>""")
 file = cohort_state.current_file()
 file_box, model_box, setting_box, download_box = st.columns(
     [16, 7, 9, 11], vertical_alignment="bottom" if file else "top"

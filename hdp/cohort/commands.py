@@ -44,7 +44,7 @@ def open_inputs(
     _check_output(file, out)
     if prevalence is not None and recalibration:
         raise InputError("Give --prevalence or --recalibration, not both: each is a setting.")
-    cohort = _open_cohort(file, **reading)
+    cohort = open_cohort(file, **reading)
     task = cohort.task
     name, setting = model or open_artifacts(task).default_model, training_setting(task)
     open_artifacts(task).entry(name)
@@ -61,7 +61,7 @@ def open_inputs(
     return cohort, served.in_setting(setting)
 
 
-def _open_cohort(
+def open_cohort(
     file: Path,
     task: str,
     *,

@@ -27,14 +27,22 @@ def _fits(name: str) -> list[str]:
     return [fit for member in members for fit in _fits(member)] if members else [name]
 
 
+def _cost(fits: list[str]) -> float:
+    return sum(METHODS[fit].cost for fit in fits)
+
+
 def _allowed(names: list[str]) -> bool:
     fits = [fit for name in names for fit in _fits(name)]
-    affordable = sum(METHODS[fit].cost for fit in fits) <= MAX_COST
-    return 0 < len(names) <= MAX_MEMBERS and len(set(fits)) == len(fits) and affordable
+    return 0 < len(names) <= MAX_MEMBERS and len(set(fits)) == len(fits) and _cost(fits) <= MAX_COST
 
 
 def _changes(chosen: list[str], candidates: list[str]) -> Iterator[list[str]]:
-    """Every blend that adds, drops or swaps one member."""
+    """Every blend that adds, drops or swaps one member. A costly newcomer can also come in with
+    only as many of the cheapest members as there is room for."""
+    cheapest = sorted(chosen, key=lambda name: _cost(_fits(name)))
+    for name in (name for name in candidates if name not in chosen):
+        room = (size for size in range(len(chosen), 0, -1) if _allowed([*cheapest[:size], name]))
+        yield [*cheapest[: next(room, 0)], name]
     for kept in [chosen, *([name for name in chosen if name != out] for out in chosen)]:
         yield kept
         yield from ([*kept, name] for name in candidates if name not in chosen)

@@ -1,6 +1,5 @@
 """What would make a table's cross-validation meaningless, found before any training."""
 
-import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
@@ -58,16 +57,11 @@ def repeated_rows(patients: pd.DataFrame, groups: pd.Series | None) -> pd.Series
     if groups is not None:
         again &= groups != groups.groupby(hashes).transform("first")
     distinct = patients[~hashes.duplicated()]
-    alike = pd.DataFrame(
-        {name: _share_alike(patients[name], distinct[name]) for name in patients.columns}
-    )
-    # How many other patients would equal this row by chance; correlated fields make it more.
-    return again & (len(patients) * alike.prod(axis=1) < 1e-4)
-
-
-def _share_alike(values: pd.Series, among: pd.Series) -> np.ndarray:
-    shares = among.value_counts(normalize=True)
-    return values.map(shares).fillna(1).to_numpy(dtype=float)  # a gap is no evidence
+    shares = (patients[name].map(distinct[name].value_counts(normalize=True)) for name in patients)
+    # How many other patients would equal this row by chance. Correlated fields make it more, hence
+    # the margin, and a gap is no evidence.
+    by_chance = len(patients) * pd.concat(shares, axis=1).fillna(1).prod(axis=1)
+    return again & (by_chance < 1e-4)
 
 
 def refuse_repeats(lines: pd.Index) -> InputError:

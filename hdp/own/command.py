@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hdp import home
-from hdp.cohort.commands import _open_cohort
+from hdp.cohort.commands import open_cohort
 from hdp.errors import InputError
 from hdp.own.intake import Request, known_task, new_task
 from hdp.tasks import BUILT_IN, Task, stored
@@ -46,7 +46,7 @@ def own_task(
     request = Request(data=data, group=group, drop=drop, keep=keep, drop_repeats=drop_repeats)
     sheet = reading.pop("sheet")
     if task and not (target or positive):
-        intake = known_task(request, _open_cohort(data, task, sheet=sheet, **reading))
+        intake = known_task(request, open_cohort(data, task, sheet=sheet, **reading))
     elif target and not (task or any(reading.values())):
         intake = new_task(request, target, positive, sheet)
     else:

@@ -36,7 +36,7 @@ def decode(content: bytes, header: bytes | None) -> Annotations:
         from wfdb.io import annotation
     except ImportError:
         raise InputError(
-            "Reading WFDB annotations needs the wfdb extra: pip install 'hdp[wfdb]'."
+            "Reading WFDB annotations needs the wfdb extra: pip install '.[wfdb]'."
         ) from None
 
     damaged = InputError("This is not a WFDB annotation file, or it is cut short.")

@@ -1,7 +1,6 @@
 """The trained AMCCNet and its results on disk: safetensors, JSON and CSV, and no pickle."""
 
 import json
-import os
 import shutil
 from functools import cache
 from pathlib import Path
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from hdp.rhythm.detectors import Network
 
 FORMAT = 1
-MANIFEST, WEIGHTS = "manifest.json", "amccnet.safetensors"
+MANIFEST, WEIGHTS = home.MANIFEST, "amccnet.safetensors"
 MODELS = {
     "amccnet": "AMCCNet",
     "capsnet": "Single-scale capsules",
@@ -28,16 +27,8 @@ MODELS = {
 }
 
 
-def output_folder() -> Path:
-    """Where training writes, by the same rule as for the other tasks."""
-    in_checkout = (home.ROOT / "pyproject.toml").exists() and not os.environ.get("HDP_HOME")
-    return (home.ARTIFACTS if in_checkout else home.data_dir() / "artifacts") / "af"
-
-
 def served_folder() -> Path:
-    """The user's own training if there is one, and otherwise the shipped model."""
-    trained = home.settled(output_folder())
-    return trained if (trained / MANIFEST).exists() else home.ARTIFACTS / "af"
+    return home.served_dir("af")
 
 
 def manifest(folder: Path) -> dict[str, Any]:

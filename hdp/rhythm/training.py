@@ -68,7 +68,7 @@ def train(
     Ours: settings and rules are chosen with models that never saw the development records; each
     model is then fitted again on all the training records.
     """
-    folder = out / "af" if out else store.output_folder()
+    folder = out / "af" if out else home.trained_dir("af")
     if not replace:
         _refuse_downgrade(folder if out else store.served_folder(), budget)
     data_hash = _data_hash(data)

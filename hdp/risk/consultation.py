@@ -75,7 +75,8 @@ class Consultation:
             return f"Guideline pre-test probability: {guideline_line(self.patient)}"
         if task.rule:
             met = task.rule.holds(dict(zip(task.names, self.codes, strict=True)))
-            return f"A rule that describes these data ({task.rule.text}) is {'' if met else 'not '}met."
+            verdict = "met" if met else "not met"
+            return f"A rule that describes these data ({task.rule.text}) is {verdict}."
         return ""
 
     @property

@@ -87,7 +87,7 @@ class RiskModel:
         return Explanation(float(base), table, np.array(risk), codes, exactly)
 
     def vote(self, patients: pd.DataFrame) -> np.ndarray:
-        """Whether the score reaches Youden's threshold: for comparing models, not for the bedside."""
+        """Whether the score reaches Youden's threshold: for benchmarks, not for the bedside."""
         threshold = self.artifacts.entry(self.name)["folds"][SERVED]["threshold"]
         return expit(self.training_log_odds(self.task.encode(patients))) >= threshold
 

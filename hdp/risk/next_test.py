@@ -1,5 +1,6 @@
 """What a test not yet done could change for this patient."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,11 +57,14 @@ def prospects(
     model: RiskModel,
     patient: pd.DataFrame,
     points: DecisionPoints = DecisionPoints(),  # noqa: B008 (a tuple)
+    *,
+    tests: Collection[str] | None = None,
     known: np.ndarray | None = None,
 ) -> list[Prospect]:
     """For each test with a field not yet done, try the real results of similar training patients.
 
-    `known` picks the training rows to draw from, for a check on held-out patients.
+    `tests` limits which are tried. `known` picks the training rows to draw from, for a check on
+    held-out patients.
     """
     task, codes = model.task, model.task.encode(patient)[0]
     rows = np.arange(len(task.codes)) if known is None else known
@@ -72,7 +76,7 @@ def prospects(
     found = []
     for test, fields in tests_of(task).items():
         wanted = fields & np.isnan(codes)
-        if not wanted.any():
+        if not wanted.any() or (tests is not None and test not in tests):
             continue
         donors = rows[similar_patients(model.estimator.imputer_, task.codes[rows], codes, wanted)]
         if not len(donors):

@@ -171,6 +171,9 @@ class Task:
         """Without the cached patients, which would otherwise ride along in every fitted model."""
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
+    def __setstate__(self, state: dict) -> None:
+        Task.__init__(self, **state)  # one cached by an earlier release gains any new defaults
+
 
 def read_table(path: Path, fields: tuple[Field, ...]) -> pd.DataFrame:
     """Read a tidy table of ours. Only an empty cell is a gap: "none" is a kind of chest pain."""

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +17,7 @@ from hdp.errors import InputError
 from hdp.tasks import Task
 
 FORMAT = 1
-MANIFEST = "manifest.json"
+MANIFEST = home.MANIFEST
 SERVED = "all"  # the name of the split that trains on every row
 
 
@@ -67,16 +66,11 @@ class Artifacts:
 
 
 def output_folder(task: Task) -> Path:
-    """Where training writes: artifacts/ in a checkout, else among the user's own files."""
-    if task.folder:
-        return task.folder
-    in_checkout = (home.ROOT / "pyproject.toml").exists() and not os.environ.get("HDP_HOME")
-    return (home.ARTIFACTS if in_checkout else home.data_dir() / "artifacts") / task.name
+    return task.folder or home.trained_dir(task.name)
 
 
 def served_folder(task: Task) -> Path:
-    trained = home.settled(output_folder(task))
-    return trained if task.folder or (trained / MANIFEST).exists() else home.ARTIFACTS / task.name
+    return home.settled(task.folder) if task.folder else home.served_dir(task.name)
 
 
 def open_artifacts(task: Task, folder: Path | None = None) -> Artifacts:

@@ -92,8 +92,8 @@ def inside(visit: Consultation) -> None:
     maps = {label: name for label, name in _MAPS.items() if name in model.artifacts.models}
     label = st.segmented_control(
         "Look at",
-        [model.label, *maps],
-        default=model.label,
+        ["This model", *maps],
+        default="This model",
         key="inside",
         required=True,
         label_visibility="collapsed",

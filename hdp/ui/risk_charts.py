@@ -71,7 +71,7 @@ def waterfall(task: Task, explanation: Explanation, patient: int = 0) -> go.Figu
 
 
 def model_dots(estimates: pd.DataFrame, colours: list[str]) -> go.Figure:
-    """A dot and its interval for each row of `label`, `risk`, `risk_low`, `risk_high` and `vote`."""
+    """A dot and its interval per row of `label`, `risk`, `risk_low`, `risk_high` and `vote`."""
     risk = 100 * estimates["risk"]
     chart = figure(
         40 + 20 * len(estimates),

@@ -1,0 +1,60 @@
+"""What the benchmarks share: a clock, a table, simulated patients and the peers."""
+
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from hdp.tasks import HEART, Task
+
+
+def seconds(work: Callable[[], object], repeats: int = 5) -> float:
+    """The median wall-clock time."""
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
+def duration(time_taken: float) -> str:
+    return f"{1000 * time_taken:.3g} ms" if time_taken < 0.0995 else f"{time_taken:.2f} s"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def simulated_patients(rows: int, seed: int = 0) -> pd.DataFrame:
+    """Training patients drawn at random with their numbers jittered, and their gaps kept."""
+    rng = np.random.default_rng(seed)
+    patients = HEART.table.sample(rows, replace=True, random_state=seed, ignore_index=True)
+    for name, spread in {"age": 2, "resting_bp": 6, "cholesterol": 9, "max_heart_rate": 5}.items():
+        patients[name] = (patients[name] + rng.uniform(-2 * spread, 2 * spread, rows)).round()
+    return patients[[*HEART.names, HEART.outcome]]
+
+
+def ask_peer(
+    peer: str, task: Task, fit: np.ndarray, asked: np.ndarray
+) -> tuple[np.ndarray, list[float]]:
+    """A peer's risks for these codes, and its seconds for one row and for all of them.
+
+    AutoGluon cannot be installed beside our pandas, so the peers have an environment of their own.
+    """
+    python = os.environ.get("PEERS_PYTHON", Path(__file__).parent.parent / ".venv-peers/bin/python")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        train = task.decode(task.codes[fit])
+        train.assign(outcome=task.outcomes[fit]).to_csv(folder / "train.csv", index=False)
+        task.decode(asked).to_csv(folder / "asked.csv", index=False)
+        subprocess.run([python, Path(__file__).with_name("peers.py"), peer, folder], check=True)
+        return np.loadtxt(folder / "risks.csv"), json.loads((folder / "seconds.json").read_text())

@@ -1,0 +1,21 @@
+"""Scoring beside AutoGluon, trained on the same patients."""
+
+import numpy as np
+
+import hdp
+from benchmarks.common import ask_peer, duration, seconds, simulated_patients, table
+from hdp.tasks import HEART
+
+
+def measure() -> str:
+    model, patients = hdp.load("heart"), simulated_patients(100_000)
+    _, theirs = ask_peer("AutoGluon", HEART, np.arange(len(HEART.codes)), HEART.encode(patients))
+    ours = (
+        seconds(lambda: model.risk(patients.head(1)), 9),
+        seconds(lambda: model.risk(patients), 3),
+    )
+    rows = [
+        (work, duration(our), duration(their), f"{their / our:.1f}×")
+        for work, our, their in zip(("1 row", "100,000 rows"), ours, theirs, strict=True)
+    ]
+    return table(["Work", "hdp", "AutoGluon", "Faster by"], rows)

@@ -1,0 +1,134 @@
+import json
+
+import pandas as pd
+import pytest
+
+import hdp
+from hdp.methods.registry import METHODS
+from hdp.risk.wording import percent
+from hdp.tasks import BUILT_IN
+from hdp.ui.patient_tabs import TABS
+
+HISTORY = {"age": "58", "sex": "male", "chest_pain": "typical"}
+
+
+def submit(app, **entries):
+    for name, value in entries.items():
+        boxes = (*app.text_input, *app.radio, *app.selectbox)
+        next(box for box in boxes if box.key == f"heart {name}").set_value(value)
+    next(button for button in app.button if button.label == "Estimate risk").click().run()
+    assert not app.exception
+    return app
+
+
+def answer(app):
+    return "".join(one.proto.body for one in app.get("html") if 'class="answer"' in one.proto.body)
+
+
+def waterfall_end(app):
+    ends = json.loads(app.get("plotly_chart")[0].proto.spec)["data"][-1]["x"]
+    return ends[1] / 100
+
+
+def test_the_form_gives_the_apis_risk_and_a_blank_is_not_done(open_app):
+    entries = {"st_depression": "2,7", "cholesterol": "5.8", "cholesterol unit": "mmol/L"}
+    app = submit(open_app(), **HISTORY, **entries)
+    patient = pd.DataFrame(
+        [HISTORY | {"age": 58, "st_depression": 2.7, "cholesterol": 5.8 * 38.67}]
+    )
+    risk = hdp.load("heart", "ensemble").risk(patient)[0]
+    assert f'"risk">{percent(risk)}<' in answer(app)
+    assert answer(app).count('class="ill"') == round(100 * risk)
+    assert waterfall_end(app) == pytest.approx(risk, abs=1e-5)
+
+    app.selectbox(key="setting heart").select("Modern referral clinic (8.8%)").run()
+    assert "modern referral clinic" in answer(app)
+    modern = hdp.load("heart").at_prevalence(0.088).risk(patient)[0]
+    assert waterfall_end(app) == pytest.approx(modern, abs=1e-5)
+
+
+def test_an_impossible_value_is_refused_and_the_earlier_risk_goes(open_app):
+    app = submit(open_app(model="logistic"), **HISTORY, max_heart_rate="215")
+    assert "Peak heart rate 215" in app.warning[0].value
+    assert answer(app)
+    submit(app, max_heart_rate="250")
+    assert not answer(app)
+    assert any("from 40 to 240" in text.value for text in app.markdown)
+
+
+def test_the_required_fields_are_asked_for(open_app):
+    app = submit(open_app(model="logistic"), age="58")
+    assert not answer(app)
+    assert sum("is required" in text.value for text in app.markdown) == 2
+
+
+def test_the_patient_and_the_model_survive_a_change_of_page(open_app):
+    app = open_app()
+    app.selectbox(key="model").select("tree").run()
+    shown = answer(submit(app, **HISTORY))
+    app.switch_page("pages/Data.py").run().switch_page("app.py").run()
+    assert answer(app) == shown != ""
+    assert (app.selectbox(key="model").value, app.text_input(key="heart age").value) == (
+        "tree",
+        "58",
+    )
+
+
+def with_example(task, **state):
+    return {
+        "task": task,
+        f"patient {BUILT_IN[task].layout}": next(iter(BUILT_IN[task].examples.values())),
+    } | state
+
+
+@pytest.mark.parametrize("task", BUILT_IN)
+def test_every_tab_on_every_task(open_app, task):
+    for tab in TABS:
+        app = open_app(**with_example(task, model="logistic", tab=tab))
+        assert BUILT_IN[task].outcome_label in answer(app)
+        assert not app.error
+    assert "Estimated probability" in app.code[0].value
+    assert ("does not rule out" in app.code[0].value) == (task == "heart_attack")
+
+
+SHOWS = {
+    "ensemble": ["Members of the ensemble"],
+    "ft_ae": ["CLS attention", "Field-by-field attention"],
+    "cnn": ["Grad-CAM"],
+    "multiview": ["Gate", "Members’ confidence"],
+    "ad_svm": ["Feature weights"],
+    "ehad": ["Votes"],
+    "rfe_hybrid": ["Votes"],
+}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[] if name in SHOWS else pytest.mark.sweep) for name in METHODS],
+)
+def test_inside_the_model(open_app, name):
+    app = open_app(**with_example("cleveland", model=name, tab="Inside the model"))
+    assert {f"**{title}**" for title in SHOWS.get(name, [])} <= {one.value for one in app.markdown}
+    assert answer(app)
+
+
+def test_the_maps_can_be_reached_from_any_model(open_app):
+    for choice, title in (("Attention", "**CLS attention**"), ("Grad-CAM", "**Grad-CAM**")):
+        app = open_app(
+            **with_example("cleveland", model="tree", tab="Inside the model", inside=choice)
+        )
+        assert title in [one.value for one in app.markdown]
+
+
+@pytest.mark.parametrize(
+    "task", [pytest.param(t, marks=[] if t == "cleveland" else pytest.mark.sweep) for t in BUILT_IN]
+)
+def test_compare_shows_every_model_then_three(open_app, task):
+    state = with_example(task)
+    dots = json.loads(open_app("Compare", **state).get("plotly_chart")[0].proto.spec)["data"][0]
+    assert sorted(dots["y"]) == sorted(method.label for method in METHODS.values())
+
+    app = open_app("Compare", **state, view="Side by side")
+    patient = pd.DataFrame([next(iter(BUILT_IN[task].examples.values()))])
+    assert waterfall_end(app) == pytest.approx(hdp.load(task).risk(patient)[0], abs=1e-5)
+    assert len(app.subheader) == 1 + 3

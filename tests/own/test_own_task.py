@@ -1,0 +1,180 @@
+"""From a table that no built-in task covers to a task like any other."""
+
+import io
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_breast_cancer
+from sklearn.metrics import roc_auc_score
+
+import hdp
+from hdp.tasks import HEART, get_task, task_names
+from hdp.ui.patient_tabs import TABS
+
+FAST = ("--budget", "quick", "--jobs", 1, "--models")
+
+
+def tumours():
+    data, rng = load_breast_cancer(as_frame=True), np.random.default_rng(0)
+    table = data.data.mask(rng.random(data.data.shape) < 0.03)
+    table.insert(0, "Patient ID", [f"P{number:04}" for number in range(len(table))])
+    table["Side ![x](y)"] = rng.choice(["Left", "left ", "Right", "<b>Both</b>", "n/a"], len(table))
+    table["Clinic"] = "North"
+    return table.assign(diagnosis=data.target.map({0: "malignant", 1: "benign"}))
+
+
+@pytest.fixture
+def train(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("HDP_HOME", str(tmp_path / "home"))
+
+    def trained(table, *options, models="logistic"):
+        table.to_csv(tmp_path / "table.csv", index=False)
+        return command(
+            "train", "--data", tmp_path / "table.csv", "--name", "mine", *options, *FAST, models
+        )
+
+    return trained
+
+
+TARGET = ("--target", "diagnosis", "--positive", "malignant")
+
+
+def test_one_command_gives_a_form_a_waterfall_a_benchmark_and_scoring(
+    train, command, open_app, tmp_path
+):
+    table = tumours()
+    result = train(table, *TARGET, models="logistic,xgboost")
+    assert result.exit_code == 0, result.stderr
+    for said in (
+        "'Patient ID': it looks like an identifier",
+        "'Clinic': it never varies",
+        "by you only",
+    ):
+        assert said in result.stderr
+    task = get_task("mine")
+    assert len(task.fields) == 31
+    assert sorted(map(str.lower, task.fields[-1].level_names)) == ["<b>both</b>", "left", "right"]
+    assert "P0001" not in "".join(path.read_text() for path in task.folder.iterdir())
+    if os.name == "posix":
+        assert not (task.folder.stat().st_mode | (task.folder / "table.csv").stat().st_mode) & 0o077
+
+    scored = pd.read_csv(
+        io.StringIO(command("score", tmp_path / "table.csv", "--task", "mine").stdout)
+    )
+    assert roc_auc_score(table["diagnosis"] == "malignant", scored["risk"]) > 0.99
+    np.testing.assert_allclose(scored["risk"], hdp.load("mine").risk(task.table), atol=1e-5)
+
+    state = {
+        "task": "mine",
+        "patient mine": next(iter(task.examples.values())),
+        "refill mine": True,
+    }
+    for tab in TABS:
+        app = open_app(**state, tab=tab)
+        assert not app.error
+    assert len(open_app(**state).text_input) == 30
+    for page in ("Patient", "Compare", "Data"):
+        assert open_app(page, **state).get("plotly_chart")
+    assert open_app("Benchmark", **state).dataframe
+
+
+def test_a_name_is_replaced_only_when_told_and_edits_take_effect(train, command):
+    table = tumours().iloc[:, [1, 2, -1]]
+    train(table, *TARGET)
+    path = get_task("mine").folder / "task.toml"
+    path.write_text(path.read_text().replace('label = "mean radius"', 'label = "Radius"'))
+    assert "--replace" in train(table.head(300), *TARGET).stderr
+    assert command("train", "--task", "mine", *FAST, "logistic,tree").exit_code == 0
+    assert (get_task("mine").fields[0].label, len(get_task("mine").codes)) == ("Radius", 569)
+
+    path.write_text(path.read_text().replace("low = 0", 'low = "none"'))
+    assert "low has the wrong kind of value" in command("models", "--task", "mine").stderr
+    assert train(table.head(300), *TARGET, "--replace").exit_code == 0
+    assert len(get_task("mine").codes) == 300
+
+
+def test_a_known_task_is_retrained_through_the_cohort_reader(train):
+    cohort = HEART.table.query("hospital == 'Hungary'").rename(columns={"max_heart_rate": "Max HR"})
+    assert (
+        train(cohort.replace({"sex": {"male": "M", "female": "F"}}), "--task", "heart").exit_code
+        == 0
+    )
+    task = get_task("mine")
+    np.testing.assert_array_equal(task.codes, HEART.codes[cohort.index])
+    assert hdp.load("mine").setting.name == f"Training population ({cohort['disease'].mean():.0%})"
+    assert "mine" in task_names()
+
+
+def visits():
+    table = tumours().iloc[:, [0, 1, 2, 3, -1]].head(200)
+    return pd.concat([table, table.assign(**{"mean radius": table["mean radius"] + 0.1})])
+
+
+def test_a_group_keeps_a_patients_rows_in_one_fold(train):
+    assert train(visits(), *TARGET, "--group", "patient id").exit_code == 0
+    folds = hdp.load("mine").artifacts.table("predictions")["fold"].to_numpy()
+    np.testing.assert_array_equal(folds[:200], folds[200:])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda t: t.assign(diagnosis="malignant"), "one class only"),
+        (lambda t: t.head(40), "Too few events"),
+        (lambda t: t.assign(diagnosis=t["diagnosis"].mask(t.index < 9, "unsure")), "has 3 values"),
+        (lambda t: t.assign(therapy=t["diagnosis"].str[0]), "'therapy' gives the outcome away"),
+        (
+            lambda t: t.assign(grade=(t["mean area"].fillna(1)).where(t["diagnosis"] != "benign")),
+            "its gaps alone",
+        ),
+        (lambda t: pd.concat([t, t.head(3)]).drop(columns="Patient ID"), "3 rows repeat"),
+        (lambda t: visits(), "'Patient ID' repeats"),
+        (lambda t: t.assign(**{"mean area": ["<5", *t["mean area"][1:]]}), "line 2 has '<5'"),
+        (lambda t: t.drop(columns="diagnosis"), "no single column 'diagnosis'"),
+    ],
+)
+def test_a_table_that_cannot_be_learned_from_honestly_is_refused(train, change, message):
+    result = train(change(tumours()), *TARGET)
+    assert result.exit_code == 2
+    assert message in result.stderr
+    assert "mine" not in task_names()
+
+
+def test_which_value_is_the_outcome_is_never_guessed(train):
+    assert "--positive" in train(tumours(), "--target", "diagnosis").stderr
+
+
+def test_patients_who_are_merely_alike_are_not_repeats(train):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.choice(["yes", "no"], (300, 4)), columns=["a", "b", "c", "ill"])
+    assert train(table, "--target", "ill").exit_code == 0
+
+
+def test_a_method_that_cannot_scale_is_subsampled_and_the_manifest_says_so(train, monkeypatch):
+    from hdp.methods.plain import Neighbours
+
+    monkeypatch.setattr(Neighbours, "max_rows", 100)
+    train(tumours().iloc[:, [1, 2, -1]], *TARGET, models="knn,logistic")
+    model = hdp.load("mine", "knn")
+    assert model.artifacts.entry("knn")["subsampled_to"] == 100
+    assert "subsampled_to" not in model.artifacts.entry("logistic")
+    assert model.estimator.model_.n_samples_fit_ == 100 * model.estimator.copies_
+
+
+def test_a_task_stored_in_format_1_opens_and_a_newer_one_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("HDP_HOME", str(tmp_path))
+    folder = shutil.copytree(Path(__file__).parent / "format_1", tmp_path / "tasks/sample")
+    model = hdp.load("sample")
+    assert model.task.field("Weight (kg)").unit == "kg"
+    assert "local refit" not in model.version
+    light, heavy = model.risk(pd.DataFrame({"Weight (kg)": [55, 110], "Smoker": "never"}))
+    assert light < 0.5 < heavy
+
+    path = folder / "task.toml"
+    path.write_text(path.read_text().replace("format = 1", "format = 2"))
+    with pytest.raises(hdp.InputError, match="format version 2"):
+        hdp.load("sample")

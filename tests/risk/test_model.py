@@ -1,0 +1,136 @@
+import copy
+import io
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from scipy.special import expit, logit
+
+import hdp
+from hdp.risk.interval import line_covariance
+from hdp.tasks import HEART
+
+PATIENTS = HEART.table[HEART.names]
+EXAMPLES = pd.DataFrame(HEART.examples.values(), columns=HEART.names)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return hdp.load("heart", "ensemble")
+
+
+def test_a_risk_does_not_depend_on_the_batch_or_on_the_columns_order(model):
+    many = pd.concat([PATIENTS] * 11)
+    risks = model.risk(many)
+    np.testing.assert_allclose(risks[-918:], risks[:918], atol=1e-5)
+    for row in (0, 400, 917):
+        alone = PATIENTS.iloc[[row], ::-1].dropna(axis=1).assign(ward="B")
+        assert model.risk(alone)[0] == pytest.approx(risks[row], abs=1e-5)
+    assert model.estimate(PATIENTS.head(0)).empty
+
+
+def test_the_command_gives_the_apis_risk_and_explanation(model, command, tmp_path):
+    EXAMPLES.to_csv(tmp_path / "in.csv", index=False)
+    for words, served in (((), model), (("--prevalence", 0.088), model.at_prevalence(0.088))):
+        result = command("score", tmp_path / "in.csv", "--explain", *words)
+        scored, expected = pd.read_csv(io.StringIO(result.stdout)), served.estimate(EXAMPLES)
+        np.testing.assert_allclose(scored[expected.columns], expected, atol=1e-5)
+        values = scored[[f"shap_{name}" for name in HEART.names]]
+        np.testing.assert_allclose(values, served.explain(EXAMPLES).values, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("field", "rising"),
+    [
+        ("chest_pain", ["non-anginal", "atypical", "typical"]),
+        ("st_depression", [0, 1, 2, 3]),
+        ("calcified_vessels", [0, 1, 2]),
+        ("exercise_angina", ["no", "yes"]),
+        ("thallium", ["normal", "reversible"]),
+    ],
+)
+def test_risk_rises_with_what_a_clinician_knows_raises_it(model, field, rising):
+    for patients in (PATIENTS, EXAMPLES):
+        rises = np.diff([model.risk(patients.assign(**{field: v})) for v in rising], axis=0)
+        assert (rises.mean(axis=1) > 0.01).all()
+        assert (rises > 0).mean() > 0.95
+
+
+def test_another_prevalence_multiplies_the_odds_and_carries_the_interval(model):
+    before, after = model.estimate(EXAMPLES), model.at_prevalence(0.088).estimate(EXAMPLES)
+    ratio = (0.088 / 0.912) / (508 / 410)
+    np.testing.assert_allclose(after / (1 - after), ratio * before / (1 - before))
+    np.testing.assert_allclose(
+        logit(after).diff(axis=1)["risk_low"], -(logit(after["risk_high"]) - logit(after["risk"]))
+    )
+    with pytest.raises(hdp.InputError, match=r"0\.088 for 8\.8%"):
+        model.at_prevalence(8.8)
+
+
+def test_the_interval_is_that_of_a_logistic_recalibration(model):
+    held_out = logit(model.artifacts.table("predictions")["ensemble"].to_numpy())
+    fit = sm.GLM(HEART.outcomes, sm.add_constant(held_out), sm.families.Binomial()).fit()
+    shown = logit(model.estimate(EXAMPLES))
+    band = logit(fit.get_prediction(sm.add_constant(shown["risk"].to_numpy())).conf_int())
+    np.testing.assert_allclose(
+        shown["risk_high"] - shown["risk_low"], np.diff(band)[:, 0], rtol=0.15
+    )
+
+
+def test_repeated_recordings_do_not_narrow_the_interval():
+    rng = np.random.default_rng(0)
+    risks = expit(rng.normal(0, 1.5, 300))
+    outcomes = (rng.random(300) < risks).astype(int)
+    once = line_covariance(risks, outcomes, None)
+    six_times = line_covariance(*(np.repeat(v, 6) for v in (risks, outcomes, np.arange(300))))
+    np.testing.assert_allclose(np.diag(six_times), np.diag(once), rtol=0.3)
+
+
+def test_a_refit_that_strays_from_training_is_named(model):
+    assert model.version == model.artifacts.version("ensemble")
+    manifest = copy.deepcopy(model.artifacts.manifest)
+    manifest["models"]["ensemble"]["probes"][0] += 0.1
+    strayed = replace(model, artifacts=replace(model.artifacts, manifest=manifest))
+    assert strayed.version.endswith("(local refit)")
+
+
+def test_a_deleted_damaged_or_stale_cache_is_rebuilt_by_two_processes_at_once(
+    tmp_path, monkeypatch
+):
+    expected = hdp.load("heart", "tree").estimate(EXAMPLES).to_csv()
+    monkeypatch.setenv("HDP_HOME", str(tmp_path))
+    script = (
+        "import hdp, pandas, sys; from hdp.training import cache\n"
+        "cache.libraries()['numpy'] += sys.argv[1]\n"
+        "fits = []; model = hdp.load('heart', 'tree', on_fit=fits.append)\n"
+        "print(model.estimate(pandas.DataFrame(model.task.examples.values())).to_csv(), end='')\n"
+        "sys.exit(len(fits))"
+    )
+
+    def fits(processes, upgrade=""):
+        words = [sys.executable, "-c", script, upgrade]
+        running = [
+            subprocess.Popen(words, stdout=subprocess.PIPE, text=True) for _ in range(processes)
+        ]
+        assert [one.communicate()[0] for one in running] == [expected] * processes
+        return sum(one.returncode for one in running)
+
+    assert fits(2) >= 1
+    assert fits(1) == 0
+    for path in tmp_path.rglob("*.joblib"):
+        path.write_bytes(path.read_bytes()[:60])
+    assert fits(2) >= 1
+    assert fits(1, upgrade=".1") == 1
+
+
+def test_models_lists_one_model_a_line_and_a_wrong_name_is_refused(command):
+    lines = command("models").stdout.splitlines()
+    assert [line.split()[0] for line in lines][:2] == ["ensemble", "logistic"]
+    assert len(lines) == 25
+    assert command("models", "--task", "liver").exit_code == 2
+    with pytest.raises(hdp.InputError, match="Choose from: ensemble"):
+        hdp.load("heart", "xgb")
