@@ -1,7 +1,7 @@
 """Our ensemble: a few registry methods, chosen and weighted on the inner folds.
 
 Picking the best of 24 methods on a few hundred patients mostly picks luck, and loses to a fixed
-blend. So the choice starts from four unlike methods, and any other enters only on clear evidence.
+blend. So the choice starts from five unlike methods, and any other enters only on clear evidence.
 """
 
 from collections.abc import Iterator
@@ -14,11 +14,11 @@ from hdp.methods.blend import Blend, pool
 from hdp.methods.registry import METHODS
 from hdp.methods.search import Inner, sure_gain
 
-START = ("xgboost", "forest", "svm", "autoencoder")
+START = ("xgboost", "forest", "knn", "svm", "ann")
 MAX_MEMBERS = 5
-MAX_COST = 24  # microseconds a row: an exact explanation scores 8,192 rows
+MAX_COST = 35  # microseconds a row: an exact explanation scores 8,192 rows
 _EVIDENCE = 3.0  # standard errors, since about a hundred changes are tried
-_SHRINKAGE = 0.7  # the pull toward equal weights, in units of one patient's log loss
+_SHRINKAGE = 1.5  # the pull toward equal weights, in units of one patient's log loss
 _MIN_WEIGHT = 0.08
 
 
