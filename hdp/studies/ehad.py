@@ -48,7 +48,9 @@ def run(plan: Plan) -> Tables:
         parts.append(reproduce(plan, other, plan.holdouts(other, 0.3, plan.count(20, paper=200))))
     for data in (task, DATASETS["heart_attack_raw"]):
         answers = held_out(plan, data, "EHAD, 10-fold", plan.folds(data, 10), [vote, *_RIVALS])
-        parts.append(tested_by_fold(data, "ten folds", answers, "ehad"))
+        tested = tested_by_fold(data, "ten folds", answers, "ehad")
+        # A share of three votes is no risk, so it has no fair AUC or log loss.
+        parts.append(tested | {"differences": tested["differences"].query("metric == 'accuracy'")})
     return joined([*parts, {"ehad_interaction": age_and_cholesterol(plan)}])
 
 

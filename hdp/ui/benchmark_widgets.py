@@ -9,7 +9,7 @@ import streamlit as st
 from hdp.evaluation.metrics import METRICS
 from hdp.ui.frame import refusals, table
 
-_ROW = 28  # pixels
+_ROW, _LETTER = 28, 6.2  # pixels
 
 
 def lazy_tabs(panels: Mapping[str, Callable[..., None]], key: str, *arguments: Any) -> None:
@@ -56,10 +56,10 @@ def numbers(
         for column, kind in data.dtypes.items()
         if kind.kind in "if"
     }
-    columns.setdefault(data.columns[0], st.column_config.Column(pinned=data.shape[1] > 8))
+    # A table that scrolls sideways keeps its first column in view. Its text is given room, as the
+    # grid would keep the widths of whatever it showed before.
+    for column in [name for name in data if name not in columns and data.shape[1] > 8]:
+        width = 20 + int(_LETTER * max(map(len, map(str, [column, *data[column]]))))
+        columns[column] = st.column_config.Column(width=width, pinned=column == data.columns[0])
     height: int | Literal["content"] = "content" if len(data) <= rows else 38 + _ROW * rows
-    # A new key for new contents, or the columns would keep their old widths.
-    key = f"{name} {pd.util.hash_pandas_object(data).sum()}"
-    table(
-        data, name, height=height, row_height=_ROW, column_config=columns, placeholder="", key=key
-    )
+    table(data, name, height=height, row_height=_ROW, column_config=columns, placeholder="")

@@ -28,6 +28,7 @@ from hdp.ui.theme import (
 
 HEIGHT = 400
 _COMPARATOR_DASHES = ("solid", "2px,3px", "8px,4px", "dashdot")
+_POLICY = "#A3AEB8"  # treating all or none: paler than a comparator, darker than a band
 _SHARE = {"range": [-0.01, 1.01], "tickformat": ".0%", "dtick": 0.2}
 
 
@@ -41,7 +42,7 @@ Styles = Mapping[str, Style] | None
 
 
 def default_styles(names: Sequence[str]) -> dict[str, Style]:
-    found = {TREAT_ALL: Style(TREAT_ALL, FAINT), TREAT_NONE: Style(TREAT_NONE, FAINT, "dot")}
+    found = {TREAT_ALL: Style(TREAT_ALL, _POLICY), TREAT_NONE: Style(TREAT_NONE, _POLICY, "dot")}
     others = [name for name in names if name not in METHODS and name not in found]
     for index, name in enumerate(others):
         found[name] = Style(name, MUTED, _COMPARATOR_DASHES[index % len(_COMPARATOR_DASHES)])
@@ -50,7 +51,7 @@ def default_styles(names: Sequence[str]) -> dict[str, Style]:
     return found
 
 
-def translucent(colour: str, opacity: float = 0.14) -> str:
+def translucent(colour: str, opacity: float = 0.1) -> str:
     red, green, blue = bytes.fromhex(colour.removeprefix("#"))
     return f"rgba({red},{green},{blue},{opacity})"
 
@@ -83,9 +84,9 @@ def decision(
     )
     y, low, high = 100 * curve[names].to_numpy().T
     shown = curve.assign(y=y, low=low, high=high)
-    top = max(shown["y"].max(), 1)
+    top = max(shown["y"].max(), shown["high"].max(), 1)
     title = "Interventions avoided per 100" if avoided else "Net benefit per 100 patients"
-    limits = {"range": [-0.1 * top, 1.08 * top], "hoverformat": ".1f"}
+    limits = {"range": [-0.1 * top, 1.02 * top], "hoverformat": ".1f"}
     chart = axes("Risk at which one would act", title, height, _SHARE, limits)
     return lines(chart, shown, "threshold", "y", styles)
 
@@ -138,7 +139,7 @@ def interval_dots(
     """A forest plot: a row for each `label`, with its `estimate` from `low` to `high`."""
     rows, labels = np.arange(len(table)), [escape(str(label)) for label in table["label"]]
     chart = figure(
-        70 + (20 if len(table) > 14 else 28) * len(table),
+        70 + (20 if len(table) > 12 else 28) * len(table),
         showlegend=False,
         xaxis={"title": escape(title), "hoverformat": digits, "fixedrange": True},
         yaxis={"tickvals": rows, "ticktext": labels, "range": [len(rows) - 0.4, -0.6],

@@ -104,6 +104,7 @@ def importance(task: Task) -> None:
         matrix = pairs.pivot_table("strength", "second", "first", sort=False)
         matrix = matrix.rename(index=labels, columns=labels)
         figure = data_charts.heatmap(matrix, ".1f", centred=True, height=460)
+        figure.update_xaxes(side="bottom")
         pairs = pairs.sort_values("strength", ascending=False)
         shown = {
             "Field": pairs["first"].map(labels),

@@ -48,8 +48,10 @@ def _by_model(table: pd.DataFrame) -> pd.DataFrame:
     return table.rename(index=label).reset_index(names="Model")
 
 
-def differences(metric: str, note: str, paper: Paper) -> None:
-    found, data = _of_data("differences", paper)
+def differences(metrics: list[str], note: str, paper: Paper) -> None:
+    with st.container(horizontal=True, gap="large"):
+        found, data = _of_data("differences", paper)
+        metric = choose("Measure", metrics, f"measure {paper.name}", METRIC_LABELS)
     rows = found[found["metric"] == metric].assign(label=lambda rows: rows["model"].map(label))
     shown = {
         "Variant": rows["label"],
@@ -108,7 +110,7 @@ def optimisers(_paper: Paper) -> None:
     found = store.table("optimisers", problem=problem).rename(columns={"optimiser": "model"})
     titles = "Evaluations", costs[problem]
     figure = papers_charts.series(
-        found.drop(columns=["low", "high"]), "evaluations", "cost", titles
+        found.drop(columns=["low", "high"]).query("evaluations >= 5"), "evaluations", "cost", titles
     )
     last = found.groupby("model", sort=False).last()
     shown = last[["cost", "low", "high"]].set_axis(["Median", "Best run", "Worst run"], axis=1)
@@ -234,20 +236,22 @@ _CALIBRATION = "One network’s scores, calibrated in each way on the inner fold
 _LEFT_OUT = "Each of the 32 people is scored by untuned models trained on the other 31."
 
 STUDIES: dict[str, dict[str, Callable[[Paper], None]]] = {
-    "multiview": {"Ablations and tests": partial(differences, "accuracy", _ABLATION)},
+    "multiview": {
+        "Ablations and tests": partial(differences, ["accuracy", "auc", "log_loss"], _ABLATION)
+    },
     "rfe_hybrid": {"Selection and tuning": conditions, "Fields kept": fields_kept},
     "ad_svm": {"Rivals": partial(rivals, _RIVALS), "Optimisers": optimisers},
     "ehad": {
         "Voting and stacking": partial(rivals, _VOTING),
         "Diversity": diversity,
-        "Ten-fold tests": partial(differences, "accuracy", "One 10-fold cross-validation."),
+        "Ten-fold tests": partial(differences, ["accuracy"], "One 10-fold cross-validation."),
         "Z-scores and ranks": rankings,
         "Training size": training_size,
         "LSTM loss": losses,
         "Age and cholesterol": interaction,
     },
     "modular": {
-        "Components": partial(differences, "auc", _COMPONENTS),
+        "Components": partial(differences, ["auc", "log_loss"], _COMPONENTS),
         "Platt or isotonic": partial(
             pooled, "calibration", ["log_loss", "brier", "ece", "auc"], _CALIBRATION
         ),
