@@ -96,18 +96,20 @@ def _every(count: int) -> Iterator[Design]:
 
 @lru_cache(maxsize=64)
 def _sampled(count: int, budget: int) -> Design:
-    """The coalitions along seeded antithetic permutations, combined by least squares.
+    """Seeded coalitions, each with its complement, combined by least squares.
 
     Under the Shapley kernel the regression uses every coalition for every field, so it errs less
-    than averaging each permutation's steps. It is constrained to sum to the risk.
+    than antithetic permutations do at a higher cost. It is constrained to sum to the risk.
     """
     rng = np.random.default_rng(0)
+    halves = np.arange(1, count // 2 + 1)
+    chances = 1 / (halves * (count - halves))
     found: dict[bytes, np.ndarray] = {}
-    for _ in range(10 * budget):
-        steps = rng.permutation(count) < np.arange(1, count)[:, None]
-        found |= {coalition.tobytes(): coalition for coalition in (*steps, *~steps)}
-        if len(found) >= budget - count:
-            break
+    singles = list(np.eye(count, dtype=bool))
+    while len(found) < budget:
+        size = rng.choice(halves, p=chances / chances.sum())
+        drawn = singles.pop() if singles else rng.permutation(count) < size
+        found |= {coalition.tobytes(): coalition for coalition in (drawn, ~drawn)}
     inner = np.array(list(found.values()))
     sizes = inner.sum(axis=1)
     weighted = inner.T / (sizes * (count - sizes) * np.bincount(sizes)[sizes])
