@@ -5,6 +5,7 @@ blend. So the choice starts from five unlike methods, and any other enters only 
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -20,6 +21,7 @@ MAX_COST = 35  # microseconds a row: an exact explanation scores 8,192 rows
 _EVIDENCE = 3.0  # standard errors, since about a hundred changes are tried
 _SHRINKAGE = 1.5  # the pull toward equal weights, in units of one patient's log loss
 _MIN_WEIGHT = 0.08
+_MAX_ROWS = 8000  # enough to choose five weights by, and each change tried costs a calibration
 
 
 def _fits(name: str) -> list[str]:
@@ -53,7 +55,11 @@ class Ensemble(Blend):
 
     @classmethod
     def weigh(cls, inner: Inner) -> dict[str, float]:
-        held_out = {name: member.held_out for name, member in inner.members.items()}
+        rows = np.random.default_rng(inner.seed).permutation(len(inner.outcomes))[:_MAX_ROWS]
+        rows.sort()
+        groups = None if inner.groups is None else inner.groups[rows]
+        inner = replace(inner, outcomes=inner.outcomes[rows], groups=groups)
+        held_out = {name: member.held_out[rows] for name, member in inner.members.items()}
 
         def losses(names: list[str], shares: np.ndarray | None = None) -> np.ndarray:
             weights = np.ones(len(names)) if shares is None else shares

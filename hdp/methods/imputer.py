@@ -9,26 +9,29 @@ from functools import lru_cache
 
 import numpy as np
 
-from hdp.tasks import Task
+from hdp.tasks import Field, Task
 
 _PRIOR_ROWS = 10  # shrinks the covariance toward independence, as this many rows would
 _EM_ROUNDS = 25
 _EM_ROWS = 5000
+_NUMBER = -1  # a column that holds a value, where the others indicate a level
 
 
 class Imputer:
     """Turns a task's codes, gaps and all, into complete standardised columns.
 
-    Each field is one column, except that an unordered category is one per level. An imputer never
-    changes after it is built, so models and threads can share it.
+    Each field is one column, but for the indicators of an unordered category or of a level apart.
+    An imputer never changes after it is built, so models and threads can share it.
     """
 
     def __init__(self, task: Task, codes: np.ndarray) -> None:
         self.task = task
-        widths = [1 if field.ordered else len(field.levels) for field in task.fields]
-        self.owner = np.repeat(np.arange(len(widths)), widths)  # each column's field
-        self._level = np.concatenate([np.arange(width) for width in widths])
-        self._indicator = np.array([not field.ordered for field in task.fields])[self.owner]
+        layout = [(i, level) for i, field in enumerate(task.fields) for level in _columns_of(field)]
+        self.owner, self._level = np.array(layout).T  # each column's field, and what it indicates
+        self._indicator = self._level != _NUMBER
+        self.trends = (
+            np.array([field.trend for field in task.fields])[self.owner] * ~self._indicator
+        )
         self._logged = np.array([field.skewed for field in task.fields])[self.owner]
         smallest = np.min(codes, axis=0, where=codes > 0, initial=np.inf)[self.owner]
         self._floor = np.where(np.isinf(smallest), 1, smallest / 2)  # zero has no logarithm
@@ -51,8 +54,9 @@ class Imputer:
         """Filled columns back in each field's own unit; a category as its expected position."""
         columns = filled * self._scale + self._centre
         columns[:, self._logged] = np.exp(columns[:, self._logged])
-        columns[:, self._indicator] *= self._level[self._indicator]
-        first = np.flatnonzero(self._level == 0)
+        unordered = np.array([not field.ordered for field in self.task.fields])[self.owner]
+        columns *= np.where(self._indicator, self._level * unordered, 1)
+        first = np.unique(self.owner, return_index=True)[1]
         return dict(zip(self.task.names, np.add.reduceat(columns, first, axis=1).T, strict=True))
 
     def _columns(self, codes: np.ndarray) -> np.ndarray:
@@ -89,6 +93,12 @@ class Imputer:
             solved = np.linalg.solve(blocks, pull[rows[:, None], gaps, None])
             deviation[rows[:, None], gaps] = -solved[..., 0]
         return deviation + self._mean
+
+
+def _columns_of(field: Field) -> list[int]:
+    if not field.ordered:
+        return list(range(len(field.levels)))
+    return [_NUMBER, *map(field.level_names.index, field.apart)]
 
 
 def _by_gap_count(missing: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

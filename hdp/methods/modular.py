@@ -17,7 +17,7 @@ from hdp.methods.features import Features
 from hdp.methods.nets import convolutional, dense, transformer
 from hdp.methods.nets.trainer import Criterion, Examples, Recipe, predict, tensor, train
 from hdp.methods.network import Draw, Network
-from hdp.methods.search import Between, Choice, Inner, Params, Space
+from hdp.methods.search import Between, Choice, Inner, Params, Space, sure_gain
 from hdp.tasks import Task
 
 _LOOKED = "It shows where the network looked, not why the risk is what it is."
@@ -47,8 +47,15 @@ class Modular(Network):
     fixed: ClassVar[Params] = {**Network.fixed, "features": None}
 
     @classmethod
-    def given(cls, inner: Inner) -> Params:
-        return {**super().given(inner), "features": inner.prepared}
+    def search(cls, inner: Inner) -> Params:
+        """Ours: RFECV's features are used only where they clearly help this network. Its forest
+        scores nearly alike at any count, so it often keeps a handful by chance."""
+        every = super().search(inner)
+        if inner.prepared is None:
+            return every
+        selected = {**every, "features": inner.prepared}
+        before, after = (inner.losses(inner.held_out(cls, one)) for one in (every, selected))
+        return selected if sure_gain(before, after, 1.0) > 0 else every
 
     def inputs(self, filled: np.ndarray) -> np.ndarray:
         return self.features_(filled)

@@ -164,7 +164,7 @@ class XGBoost(Plain):
             min_child_weight=settings["leaf"] * self.copies_,
             subsample=0.7,
             max_bin=512,
-            monotone_constraints=tuple(self.task.fields[i].trend for i in self.imputer_.owner),
+            monotone_constraints=tuple(self.imputer_.trends.tolist()),
         )
 
 

@@ -42,11 +42,13 @@ def _cleveland_complete() -> pd.DataFrame:
 
 
 def _heart(name: str, title: str, read: Callable[[], pd.DataFrame], imaging: bool = True) -> Task:
-    task = replace(HEART, name=name, title=title, read=read, site=None)
+    task = replace(HEART, fields=FIELDS, name=name, title=title, read=read, site=None)
     return task if imaging else replace(task, fields=_ELEVEN, derive=no_derived)
 
 
 _COPIES = (
+    # As on every copy here, a paper's method is not told the clinical order of chest pain.
+    _heart("heart", "UCI, 918 patients", HEART.read),
     _heart("with_statlog", "UCI plus Statlog, 1,188 rows", _with_statlog),
     _heart("five_sets", "The 1,190-row file", _five_sets, imaging=False),
     _heart("five_sets_once", "The 1,190-row file less repeats", _five_sets_once, imaging=False),
@@ -64,6 +66,5 @@ _COPIES = (
 )
 DATASETS = BUILT_IN | {task.name: task for task in _COPIES}
 TITLES = {name: task.title for name, task in DATASETS.items()} | {
-    "heart": "UCI, 918 patients",
     "cleveland": "Cleveland, 303 patients",
 }

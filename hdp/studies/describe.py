@@ -90,10 +90,11 @@ def correlations(task: Task) -> pd.DataFrame:
     """Spearman's, over the patients who have both. An unordered category counts level by level."""
     names, columns = [task.outcome_label], [task.outcomes.astype(float)]
     for field, codes in zip(task.fields, task.codes.T, strict=True):
-        if field.ordered:
+        in_order = field.ordered and not field.apart
+        if in_order:
             names.append(rising(field))
             columns.append(codes)
-        for level in range(0 if field.ordered else len(field.levels)):
+        for level in range(0 if in_order else len(field.levels)):
             names.append(f"{field.label}: {field.brief(level)}")
             columns.append(np.where(np.isnan(codes), np.nan, codes == level))
     thinned = np.column_stack(columns)[:: -(-len(task.outcomes) // CORRELATED_ROWS)]

@@ -27,7 +27,7 @@ _TAKES = {"quick": "about 5 minutes", "standard": "about 25 minutes", "paper": "
 def run_studies(budget: Budget, seed: int, out: Path | None, *, replace: bool = False) -> Path:
     """Write `studies/` under `out`, or beside the tasks' artifacts. The SHAP tables are of the
     models under `out` where it has any, and otherwise of the served ones."""
-    folder = home.settled(out / store.FOLDER if out else store.default_output())
+    folder = home.settled(out / store.FOLDER if out else home.trained_dir(store.FOLDER))
     if not replace:
         _check_replacing(folder, budget)
     say(

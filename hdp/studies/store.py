@@ -10,8 +10,8 @@ import pandas as pd
 
 from hdp import home
 from hdp.errors import InputError
-from hdp.tasks import BUILT_IN, Task
-from hdp.training.store import MANIFEST, open_artifacts, output_folder
+from hdp.tasks import Task
+from hdp.training.store import MANIFEST, open_artifacts
 
 FORMAT = 1
 FOLDER = "studies"
@@ -25,14 +25,8 @@ class Explained:
     interactions: pd.DataFrame  # first, second, strength
 
 
-def default_output() -> Path:
-    """Beside the built-in tasks' artifacts, wherever training writes those."""
-    return output_folder(BUILT_IN["heart"]).with_name(FOLDER)
-
-
 def served_folder() -> Path:
-    made = home.settled(default_output())
-    return made if (made / MANIFEST).exists() else home.ARTIFACTS / FOLDER
+    return home.served_dir(FOLDER)
 
 
 def manifest(folder: Path | None = None) -> dict[str, Any]:

@@ -42,6 +42,7 @@ class Field:
     # A category has levels. Models see an ordered one as a number, any other as indicators.
     levels: tuple[Level, ...] = ()
     ordered: bool = True
+    apart: tuple[str, ...] = ()  # levels that break the order, and so get an indicator as well
 
     # A number has the range of what is possible, which is wider than what training saw.
     unit: str = ""

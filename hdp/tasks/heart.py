@@ -211,6 +211,15 @@ def derive(values: Values) -> list[Derived]:
     ]
 
 
+def _in_clinical_order(field: Field) -> Field:
+    """Each feature of angina raises risk. Left to learn that from so few patients, models put
+    non-anginal pain above atypical angina for one patient in five. The papers' benchmark is left
+    without this help."""
+    if field.name != "chest_pain":
+        return field
+    return replace(field, ordered=True, apart=("none",), trend=1)
+
+
 def _four_hospitals() -> pd.DataFrame:
     return read_table(DATA / "heart.csv", FIELDS)
 
@@ -223,7 +232,7 @@ HEART = Task(
     name="heart",
     title="Coronary disease",
     layout="heart",
-    fields=FIELDS,
+    fields=tuple(map(_in_clinical_order, FIELDS)),
     outcome="disease",
     outcome_label="Coronary narrowing",
     outcome_aliases=("num", "goal", "condition", "ahd", "cad", "heart disease"),
@@ -255,6 +264,7 @@ HEART = Task(
 CLEVELAND = replace(
     HEART,
     name="cleveland",
+    fields=FIELDS,
     title="Coronary disease, Cleveland",
     population="referred for angiography in Cleveland in the 1980s",
     read=_cleveland,

@@ -126,7 +126,8 @@ def _field(entry: dict[str, Any]) -> Field:
         Level(level["name"], str(level["label"]), tuple(level.get("aliases", ())))
         for level in entry.get("levels", ())
     )
-    return Field(**entry | {"levels": levels, "aliases": tuple(entry.get("aliases", ()))})
+    entry = entry | {"levels": levels, "aliases": tuple(entry.get("aliases", ()))}
+    return Field(**entry)
 
 
 def _card(task: Task) -> Card:

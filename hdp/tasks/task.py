@@ -132,7 +132,17 @@ class Task:
     def signature(self) -> str:
         """All of this task that a fitted model depends on: labels and aliases are left out."""
         shape = [
-            (f.name, f.level_names, f.ordered, f.skewed, f.required, f.stage, f.view, f.trend)
+            (
+                f.name,
+                f.level_names,
+                f.ordered,
+                f.apart,
+                f.skewed,
+                f.required,
+                f.stage,
+                f.view,
+                f.trend,
+            )
             for f in self.fields
         ]
         return repr((self.data_hash, shape, inspect.getsource(self.derive), self.min_features))

@@ -12,7 +12,7 @@ from hdp.tasks import Task
 from hdp.training import nested, protocol, store
 
 # Seconds of one core for one method on one split of a small table, as a rough mean.
-_SECONDS = {"quick": 1.0, "standard": 3.5, "paper": 60.0}
+_SECONDS = {"quick": 1.0, "standard": 4.5, "paper": 60.0}
 
 
 def say(message: str) -> None:

@@ -32,8 +32,8 @@ def exhibit_chart(exhibit: Exhibit, task: Task, not_done: np.ndarray) -> go.Figu
     if exhibit.kind == "parts":
         return _bars(list(table.index), table["weight"], PRIMARY)
     if exhibit.kind == "members":
-        labels = [f"{name} (weight {weight:.0%})" for name, weight in table["weight"].items()]
-        drawn = _bars(labels, table["risk"], np.where(table["risk"] >= 0.5, RAISES, LOWERS))
+        members = [f"{name} (weight {weight:.0%})" for name, weight in table["weight"].items()]
+        drawn = _bars(members, table["risk"], np.where(table["risk"] >= 0.5, RAISES, LOWERS))
         drawn.update_traces(text=[escape(percent(risk)) for risk in table["risk"]])
         drawn.add_vline(0.5, line={"color": MUTED, "dash": "dot", "width": 1})
         title = "Member’s own risk, in the training population"

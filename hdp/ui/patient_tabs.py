@@ -7,7 +7,7 @@ import streamlit as st
 from hdp.evaluation.threshold import MEASURES
 from hdp.risk import what_if, wording
 from hdp.risk.consultation import Consultation
-from hdp.risk.decision import held_out_performance
+from hdp.risk.decision import DecisionPoints, held_out_performance
 from hdp.risk.next_test import prospects
 from hdp.ui import form, risk_charts
 from hdp.ui.exhibits import show_exhibits
@@ -67,7 +67,7 @@ def next_test(visit: Consultation) -> None:
         )
     else:
         st.caption("Every test that this model knows has been done.")
-    default = tuple(round(100 * point) for point in type(visit.points)())
+    default = [round(100 * point) for point in DecisionPoints()]
     st.slider(
         "Decision points",
         1,

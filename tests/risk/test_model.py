@@ -57,7 +57,7 @@ def test_risk_rises_with_what_a_clinician_knows_raises_it(model, field, rising):
     for patients in (PATIENTS, EXAMPLES):
         rises = np.diff([model.risk(patients.assign(**{field: v})) for v in rising], axis=0)
         assert (rises.mean(axis=1) > 0.01).all()
-        assert (rises > 0).mean() > 0.95
+        assert (rises > 0).mean() > (0.99 if field == "chest_pain" else 0.95)
 
 
 def test_another_prevalence_multiplies_the_odds_and_carries_the_interval(model):
