@@ -25,6 +25,12 @@ def hdp_home(tmp_path_factory):
         yield home
 
 
+@pytest.fixture(autouse=True)
+def _main_module(monkeypatch):
+    """An app test leaves its page as `__main__`, which any spawned process would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
 @pytest.fixture
 def command():
     """Run `hdp` in this process: command("score", path) has exit_code, stdout and stderr."""

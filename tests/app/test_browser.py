@@ -46,8 +46,7 @@ def test_every_page_opens_by_its_link_with_the_menu_and_the_disclaimer(page):
 def test_the_server_listens_on_loopback_only(server):
     listening = {
         connection.laddr.ip
-        for process in psutil.Process().children(recursive=True)
-        for connection in process.net_connections()
+        for connection in psutil.net_connections()
         if connection.status == "LISTEN" and connection.laddr.port == urlsplit(server).port
     }
     assert listening == {"127.0.0.1"}

@@ -150,5 +150,5 @@ def test_incomplete_uploads_say_what_is_missing(files, cause):
 
 def test_without_wfdb_the_message_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "wfdb.io", None)
-    with pytest.raises(InputError, match=r"hdp\[wfdb\]"):
+    with pytest.raises(InputError, match=r"\.\[wfdb\]"):
         read({"7.atr": annotation_file(MS // 4)})

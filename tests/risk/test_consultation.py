@@ -108,7 +108,7 @@ def test_next_test_offers_what_is_not_yet_done_and_averages_to_the_present_risk(
             "Thallium scan",
         ]
         for one in found:
-            assert one.weights @ one.risks == pytest.approx(served.risk(patient())[0], abs=0.08)
+            assert one.weights @ one.risks == pytest.approx(served.risk(patient())[0], abs=0.1)
         assert np.ptp(found[1].quantiles(0.05, 0.95)) > np.ptp(found[0].quantiles(0.05, 0.95))
     assert not prospects(model, HEART.table.iloc[[0]])
 

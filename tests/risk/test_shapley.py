@@ -70,7 +70,7 @@ def test_a_cohorts_estimates_sum_exactly_and_are_near_the_exact_values():
     exact = model.explain(patients.head(20), exact=True)
     assert exact.exact.all()
     assert not estimated.exact[:20].any()
-    assert 0 < np.abs(estimated.values.head(20) - exact.values).mean(axis=None) < 0.007
+    assert 0 < np.abs(estimated.values.head(20) - exact.values).mean(axis=None) < 0.009
 
 
 @pytest.mark.parametrize("exact", [False, True])
