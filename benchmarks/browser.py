@@ -37,7 +37,7 @@ def _server() -> Iterator[psutil.Process]:
 
 
 def _open(page: Page) -> None:
-    page.set_default_timeout(180_000)
+    page.set_default_timeout(40_000)
     page.goto(f"http://127.0.0.1:{_PORT}")
     page.get_by_role("button", name="Estimate risk").wait_for()
 
@@ -103,6 +103,8 @@ def _ten_users(pages: list[Page], server: psutil.Process) -> list[tuple[str, str
         for page, patients in zip(pages, files, strict=True):
             content = patients.to_csv(index=False).encode()
             upload = {"name": "cohort.csv", "mimeType": "text/csv", "buffer": content}
+            if turn:
+                page.get_by_role("button", name="Another file").click()
             page.locator("input[type=file]").set_input_files(upload)  # type: ignore[arg-type]
         for page, patients in zip(pages, files, strict=True):
             _shown(page, f"{len(patients):,} rows scored")

@@ -9,7 +9,7 @@ from hdp.risk.wording import percent
 from hdp.ui import cohort_input, cohort_state, session
 from hdp.ui.cohort_report import report
 from hdp.ui.cohort_tabs import TABS
-from hdp.ui.frame import open_page, plain
+from hdp.ui.frame import download_data, open_page, plain
 
 
 def downloads(scored: cohort_state.Scored) -> None:
@@ -23,7 +23,8 @@ def downloads(scored: cohort_state.Scored) -> None:
     def page() -> bytes:
         return report(scored.name, cohort, model, scored.estimates["risk"], validation)
 
-    cohort_input.download("CSV", lambda: export.to_csv(scored.table()), f"{stem}_risks.csv")
+    csv = download_data(lambda: export.to_csv(scored.table()), len(cohort.checks))
+    cohort_input.download("CSV", csv, f"{stem}_risks.csv")
     cohort_input.download(
         "Excel", workbook, f"{stem}_risks.xlsx", disabled=bool(obstacle), help=obstacle
     )

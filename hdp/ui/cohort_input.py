@@ -49,8 +49,8 @@ def welcome(task: Task) -> None:
     columns.dataframe(samples.guide(task), hide_index=True, height="content", row_height=30)
 
 
-def download(label: str, data: Callable[[], bytes], name: str, **options: Any) -> None:
-    """The file is made only when it is asked for."""
+def download(label: str, data: bytes | Callable[[], bytes], name: str, **options: Any) -> None:
+    """Given a function, the file is made only when it is asked for."""
     st.download_button(label, data, name, on_click="ignore", icon=":material/download:", **options)
 
 

@@ -1,7 +1,7 @@
 """What every page shares. A page calls `open_page` first, so it works when opened by its link."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -87,6 +87,12 @@ def chart(figure: "go.Figure", *, key: str | None = None, **options: Any) -> Any
     return st.plotly_chart(figure, theme=None, config=config, key=key, **options)
 
 
+def download_data(make: Callable[[], bytes], rows: int) -> bytes | Callable[[], bytes]:
+    """A small file is made now, and a large one when it is asked for. Streamlit can discard the
+    latter before the browser has fetched it, if other sessions are busy at that moment."""
+    return make() if rows <= 10_000 else make
+
+
 def table(
     data: "pd.DataFrame",
     name: str,
@@ -100,7 +106,7 @@ def table(
     st.dataframe(data, hide_index=True, height=height, **options)
     st.download_button(
         "Download CSV",
-        lambda: to_csv(data),
+        download_data(lambda: to_csv(data), len(data)),
         f"{name}.csv",
         "text/csv",
         key=f"download {name}",
