@@ -1,43 +1,55 @@
 """Held-out log loss and the not-done shift beside five peers, on the same folds. It resumes."""
 
 from functools import partial
+from pathlib import Path
 
+import joblib
 import pandas as pd
 from sklearn.metrics import log_loss
 
 from benchmarks.common import ask_peer, table
+from hdp import home
 from hdp.evaluation.not_done import shifts
 from hdp.methods.registry import BUDGETS
 from hdp.tasks import BUILT_IN, Task
-from hdp.training import cache, nested
+from hdp.training import nested
 from hdp.training.jobs import Failure, Job, run_jobs, workers
-from hdp.training.protocol import questions, splits
+from hdp.training.protocol import Split, questions, splits
 
 PEERS = ("Logistic regression", "Random forest", "CatBoost", "EBM", "AutoGluon")
-SEEDS = (42, 43, 44)  # none of them shaped a default
+SEEDS = (42, 43, 44)  # defaults are chosen on seeds 1 to 3
 
 
-def _compare(task: Task, seed: int) -> pd.DataFrame:
-    folds = [split for split in splits(task, seed) if len(split.held) and not split.site]
-    asked = {split.name: questions(task, split) for split in folds}
-    jobs = {
-        (peer, split.name): Job(
-            cache.path_for(task, "peers", peer, seed, split.name),
-            partial(ask_peer, peer, task, split.fit, asked[split.name][1]),
-        )
-        for peer in PEERS
-        for split in folds
-    }
+def _folds(task: Task, seed: int) -> list[Split]:
+    return [split for split in splits(task, seed) if len(split.held) and not split.site]
+
+
+def _peer_job(peer: str, task: Task, split: Split) -> Job:
+    """Keyed by the peers' code and rows alone, so that a change to ours does not rerun them."""
+    asked = questions(task, split)[1]
+    code = [Path(__file__).with_name(name).read_bytes() for name in ("peers.py", "peers.txt")]
+    key = joblib.hash((code, task.data_hash, split.fit.tolist(), asked.tobytes()))
+    path = home.cache_dir() / task.name / "peers" / f"{peer}-{key}.joblib"
+    return Job(path, partial(ask_peer, peer, task, split.fit, asked))
+
+
+def peers_risks(task: Task, seed: int) -> pd.DataFrame:
+    """`row`, `hidden` and `name` as in `questions`, and a column of risks per peer."""
+    folds = _folds(task, seed)
+    jobs = {(peer, split.name): _peer_job(peer, task, split) for peer in PEERS for split in folds}
     answers = run_jobs(jobs, f"{task.name}: peers")
     if failed := [one for one in answers.values() if isinstance(one, Failure)]:
         raise RuntimeError(failed[0].reason)
-    theirs = pd.concat(
-        labels.assign(**{peer: answers[peer, fold][0] for peer in PEERS})
-        for fold, (labels, _) in asked.items()
+    return pd.concat(
+        questions(task, split)[0].assign(**{peer: answers[peer, split.name][0] for peer in PEERS})
+        for split in folds
     )
-    ours = nested.tables(
-        nested.cross_validate(task, ["ensemble"], BUDGETS["standard"], seed, folds)
-    )
+
+
+def _compare(task: Task, seed: int) -> pd.DataFrame:
+    theirs = peers_risks(task, seed)
+    run = nested.cross_validate(task, ["ensemble"], BUDGETS["standard"], seed, _folds(task, seed))
+    ours = nested.tables(run)
     intact = theirs["hidden"] == "nothing"
     found = []
     for name in ("ensemble", *PEERS):

@@ -17,7 +17,7 @@ from hdp.methods.search import Inner, sure_gain
 
 START = ("xgboost", "forest", "knn", "svm", "ann")
 MAX_MEMBERS = 5
-MAX_COST = 35  # microseconds a row: an exact explanation scores 8,192 rows
+MAX_COST = 25  # microseconds a row: an exact explanation scores 8,192 rows
 _EVIDENCE = 3.0  # standard errors, since about a hundred changes are tried
 _SHRINKAGE = 1.5  # the pull toward equal weights, in units of one patient's log loss
 _MIN_WEIGHT = 0.08

@@ -4,12 +4,12 @@ import warnings
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn import ensemble, linear_model, naive_bayes, neighbors, neural_network, svm, tree
+from sklearn import ensemble, linear_model, naive_bayes, neural_network, svm, tree
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics.pairwise import rbf_kernel
 
 from hdp.methods.base import Classifier
 from hdp.methods.calibration import to_log_odds
+from hdp.methods.distances import NearestNeighbours, rbf_margin
 from hdp.methods.search import Between, Choice, Space
 
 _VOTE_LIMIT = 0.005  # a unanimous vote of trees or neighbours is not certainty
@@ -20,10 +20,6 @@ def fit_model(model: Any, x: np.ndarray, y: np.ndarray, seed: int) -> Any:
     """Fit a library's classifier so that its answers depend on the seed alone."""
     if "random_state" in model.get_params():
         model.set_params(random_state=seed)
-    if isinstance(model, neighbors.KNeighborsClassifier):
-        # Equally distant neighbours would be ranked by rounding, which varies with the batch.
-        x = x + np.random.default_rng(seed).normal(0, 1e-4, x.shape)
-        model.set_params(n_neighbors=min(model.n_neighbors, len(x)))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return model.fit(x, y)  # an iteration limit is a form of early stopping here
 
@@ -36,7 +32,7 @@ def model_log_odds(model: Any, x: np.ndarray) -> np.ndarray:
         return model.decision_function(x) * model.estimator_weights_.sum() / 2
     if hasattr(model, "decision_function"):
         return model.decision_function(x)
-    votes = (neighbors.KNeighborsClassifier, tree.DecisionTreeClassifier)
+    votes = (NearestNeighbours, tree.DecisionTreeClassifier)
     forests = (ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier)
     limit = _VOTE_LIMIT if isinstance(model, votes + forests) else 1e-5
     return to_log_odds(model.predict_proba(x)[:, 1], limit)
@@ -46,11 +42,7 @@ def _margin(model: svm.SVC, x: np.ndarray) -> np.ndarray:
     """As `decision_function`, through matrix products, which are several times faster."""
     if model.kernel == "linear":
         return x @ model.coef_[0] + model.intercept_[0]
-    if model.kernel != "rbf":
-        return model.decision_function(x)
-    parts = np.array_split(x, -(-len(x) // 256))
-    kernels = (rbf_kernel(part, model.support_vectors_, gamma=model.gamma) for part in parts)
-    return np.concatenate([kernel @ model.dual_coef_[0] for kernel in kernels]) + model.intercept_
+    return rbf_margin(model, x) if model.kernel == "rbf" else model.decision_function(x)
 
 
 def xgboost_classifier(**settings: Any) -> Any:
@@ -89,8 +81,7 @@ class Neighbours(Plain):
     max_rows = 3000
 
     def model(self, **settings: Any) -> Any:
-        count = settings["neighbours"] * self.copies_
-        return neighbors.KNeighborsClassifier(count, algorithm="brute")
+        return NearestNeighbours(settings["neighbours"] * self.copies_)
 
 
 class Tree(Plain):

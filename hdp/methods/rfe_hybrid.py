@@ -12,7 +12,6 @@ from sklearn.feature_selection import RFE
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import ParameterGrid
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
@@ -21,6 +20,7 @@ from sklearn.tree import DecisionTreeClassifier
 from hdp.methods.base import Classifier
 from hdp.methods.blend import vote_note
 from hdp.methods.calibration import to_log_odds
+from hdp.methods.distances import NearestNeighbours
 from hdp.methods.exhibit import Exhibit
 from hdp.methods.imputer import shared_imputer
 from hdp.methods.plain import fit_model, model_log_odds, xgboost_classifier
@@ -33,7 +33,7 @@ MEMBERS: dict[str, Callable[..., Any]] = {
     "logistic": partial(LogisticRegression, max_iter=500),
     "tree": DecisionTreeClassifier,
     "svm": partial(SVC, gamma=1 / FIELDS_KEPT, max_iter=20_000),
-    "knn": partial(KNeighborsClassifier, algorithm="brute"),
+    "knn": NearestNeighbours,
     "naive_bayes": GaussianNB,
     "forest": RandomForestClassifier,
     "xgboost": xgboost_classifier,

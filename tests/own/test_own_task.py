@@ -163,7 +163,7 @@ def test_a_method_that_cannot_scale_is_subsampled_and_the_manifest_says_so(train
     model = hdp.load("mine", "knn")
     assert model.artifacts.entry("knn")["subsampled_to"] == 100
     assert "subsampled_to" not in model.artifacts.entry("logistic")
-    assert model.estimator.model_.n_samples_fit_ == 100 * model.estimator.copies_
+    assert len(model.estimator.model_.points_) == 100 * model.estimator.copies_
 
 
 def test_a_task_stored_in_format_1_opens_and_a_newer_one_is_refused(tmp_path, monkeypatch):
