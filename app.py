@@ -6,6 +6,7 @@ from hdp.ui import form, session
 from hdp.ui.answer import show_answer
 from hdp.ui.frame import PAGES, open_page, plain, refusals
 from hdp.ui.patient_tabs import TABS
+from hdp.ui.widgets import lazy_tabs
 
 task = open_page("Patient")
 left, right = st.container(key="halves").columns([12, 13], gap="medium")
@@ -38,12 +39,7 @@ with right, refusals():
 
     visit = session.consultation(model, setting, patient)
     show_answer(visit)
-    for tab, show in zip(
-        st.tabs(list(TABS), key="tab", on_change="rerun"), TABS.values(), strict=True
-    ):
-        if tab.open:
-            with tab:
-                show(visit)
+    lazy_tabs(TABS, "tab", visit)
     if task.layout == "heart":
         label = "Next step: atrial fibrillation burden from a rhythm recording"
         st.page_link(PAGES["Rhythm"], label=label, icon=":material/arrow_forward:")

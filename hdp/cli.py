@@ -1,8 +1,7 @@
 """The `hdp` command. Each command imports what it needs, so that the others start at once."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ import click
 
 from hdp import home
 from hdp.errors import InputError
-from hdp.methods.registry import BUDGETS, METHODS
+from hdp.methods.registry import BUDGETS, METHODS, with_members
 
 Decorator = Callable[[Any], Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -192,32 +191,33 @@ def train(
         train_rhythm(data, budget=budget, seed=seed, out=out, replace=replace)
         return
 
-    from hdp.methods.registry import with_members
     from hdp.own.command import own_task
     from hdp.studies.importance import store_importance
     from hdp.studies.run import run_studies
     from hdp.tasks import BUILT_IN, get_task
-    from hdp.training import command
+    from hdp.training.command import train_tasks
     from hdp.training.jobs import workers
 
-    effort = BUDGETS[budget]
-    names = [one.name for one in with_members(models.replace(",", " ").split() or METHODS)]
-    with ExitStack() as stack:
-        cores = stack.enter_context(workers(jobs or -1, scheduler))
+    effort, names = BUDGETS[budget], models.replace(",", " ").split()
+    names = [method.name for method in with_members(names or METHODS)]
+    with workers(jobs or -1, scheduler) as cores:
         if studies:
             run_studies(effort, seed, out, replace=replace)
             return
+        run = partial(
+            train_tasks,
+            models=names,
+            budget=effort,
+            seed=seed,
+            cores=cores,
+            out=out,
+            replace=replace,
+        )
         if data:
-            own, files = stack.enter_context(own_task(data, task, out, replace=replace, **table))
-            tasks = [own]
-        else:
-            tasks, files = [get_task(name) for name in ([task] if task else BUILT_IN)], None
-        for one in [] if replace else tasks:
-            command.check_replacing(one, names, effort, out)
-        command.announce(tasks, names, effort, cores)
-        for one in tasks:
-            folder = command.train_task(
-                one, names, effort, seed, out=out, replace=replace, own_files=files
-            )
+            with own_task(data, task, out, replace=replace, **table) as (own, files):
+                store_importance(own, *run([own], own_files=files))
+            return
+        tasks = [get_task(name) for name in ([task] if task else BUILT_IN)]
+        for one, folder in zip(tasks, run(tasks), strict=True):
             if one.folder:
                 store_importance(one, folder)

@@ -1,5 +1,6 @@
 """Where things are stored, and how they are written without ever being half there."""
 
+import json
 import os
 import shutil
 import stat
@@ -7,6 +8,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -100,6 +102,16 @@ def swapped_name(name: str) -> str:
 
 def _previous(folder: Path) -> Path:
     return folder.with_name(_ASIDE + folder.name)
+
+
+def read_json(path: Path, newest: int, remedy: str) -> dict[str, Any]:
+    """Something that hdp stored, in a format that this release reads."""
+    try:
+        stored = json.loads(path.read_bytes())
+    except ValueError:
+        raise InputError(f"{path} is damaged. {remedy}") from None
+    check_format(stored, newest, path)
+    return stored
 
 
 def check_format(stored: object, newest: int, path: Path) -> None:

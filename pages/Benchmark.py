@@ -4,8 +4,8 @@ import streamlit as st
 
 from hdp.studies.benchmark import open_benchmark
 from hdp.ui import benchmark_model, benchmark_panels
-from hdp.ui.benchmark_widgets import lazy_tabs
 from hdp.ui.frame import open_page
+from hdp.ui.widgets import lazy_tabs
 
 task = open_page("Benchmark")
 bench = open_benchmark(task)

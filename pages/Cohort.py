@@ -4,12 +4,15 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from hdp.cohort import export, reading
-from hdp.risk.wording import percent
+from hdp.cohort import export, reading, summary
+from hdp.risk.wording import counted, percent
 from hdp.ui import cohort_input, cohort_state, session
 from hdp.ui.cohort_report import report
 from hdp.ui.cohort_tabs import TABS
-from hdp.ui.frame import download_data, open_page, plain
+from hdp.ui.frame import open_page, plain
+from hdp.ui.widgets import download, lazy_tabs
+
+_QUICK_ROWS = 10_000  # a CSV of this many is made before it is asked for
 
 
 def downloads(scored: cohort_state.Scored) -> None:
@@ -17,23 +20,23 @@ def downloads(scored: cohort_state.Scored) -> None:
     validation = None if cohort.outcomes is None else scored.validation()
     obstacle = export.excel_obstacle(cohort.cells)
 
+    def csv() -> bytes:
+        return export.to_csv(scored.table())
+
     def workbook() -> bytes:
-        return export.to_excel({"Risks": scored.table(), **reading.reading_sheets(cohort, model)})
+        return export.to_excel({"Risks": scored.table(), **summary.reading_sheets(cohort, model)})
 
     def page() -> bytes:
         return report(scored.name, cohort, model, scored.estimates["risk"], validation)
 
-    csv = download_data(lambda: export.to_csv(scored.table()), len(cohort.checks))
-    cohort_input.download("CSV", csv, f"{stem}_risks.csv")
-    cohort_input.download(
-        "Excel", workbook, f"{stem}_risks.xlsx", disabled=bool(obstacle), help=obstacle
-    )
-    cohort_input.download("Report", page, f"{stem}_report.html")
+    download("CSV", csv() if len(cohort.checks) <= _QUICK_ROWS else csv, f"{stem}_risks.csv")
+    download("Excel", workbook, f"{stem}_risks.xlsx", disabled=bool(obstacle), help=obstacle)
+    download("Report", page, f"{stem}_report.html")
 
 
 task = open_page("Cohort")
 file = cohort_state.current_file()
-file_box, model_box, setting_box, download_box = st.columns(
+file_box, model_box, setting_box, download_box = st.container(key="bar").columns(
     [16, 7, 9, 11], vertical_alignment="bottom" if file else "top"
 )
 with model_box:
@@ -62,13 +65,9 @@ with st.container():
     if points := points + [plain(task.caution)] * bool(task.caution):
         st.info("  \n".join(points))
 
-rows, risk = reading.counted(len(cohort.checks), "row"), scored.estimates["risk"]
+rows, risk = counted(len(cohort.checks), "row"), scored.estimates["risk"]
 title.markdown(f"{len(risk):,} of {rows} scored, mean risk {plain(percent(risk.mean()))}")
 with download_box.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
     downloads(scored)
 
-tabs = st.tabs(list(TABS), key="cohort tab", on_change="rerun")
-for tab, show in zip(tabs, TABS.values(), strict=True):
-    if tab.open:
-        with tab:
-            show(scored)
+lazy_tabs(TABS, "cohort tab", scored)

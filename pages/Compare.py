@@ -7,9 +7,10 @@ from hdp.risk.wording import percent
 from hdp.training.store import open_artifacts
 from hdp.ui import form, session
 from hdp.ui.exhibits import show_exhibits
-from hdp.ui.frame import PAGES, chart, open_page, plain, table
+from hdp.ui.frame import PAGES, chart, open_page, plain
 from hdp.ui.risk_charts import model_dots, waterfall
 from hdp.ui.theme import model_colour
+from hdp.ui.widgets import table
 
 task = open_page("Compare")
 artifacts = open_artifacts(task)
@@ -17,7 +18,7 @@ names = artifacts.models
 chosen_model = st.session_state.get("model")
 chosen_model = chosen_model if chosen_model in names else artifacts.default_model
 
-who, example, setting_box = st.columns([6, 3, 3], vertical_alignment="top")
+who, example, setting_box = st.container(key="bar").columns([6, 3, 3])
 with example:
     form.pick_example(task)
 with setting_box:
@@ -63,7 +64,7 @@ if overview.open:
         for caution in visits[chosen_model].cautions:
             st.warning(plain(caution))
         with st.expander("As a table"):
-            table(estimates.drop(columns="label").round(3), "models")
+            table(estimates.drop(columns="label"), "models")
 
 if side_by_side.open:
     with side_by_side:

@@ -2,8 +2,8 @@
 
 from hdp.tasks import BUILT_IN
 from hdp.ui import data_panels
-from hdp.ui.benchmark_widgets import lazy_tabs
 from hdp.ui.frame import open_page
+from hdp.ui.widgets import lazy_tabs
 
 task = open_page("Data")
 
@@ -15,5 +15,5 @@ panels = {
     "Importance": data_panels.importance,
 }
 if task.layout == "heart" and task.name in BUILT_IN:
-    panels["Chest-pain codes"] = data_panels.chest_pain
+    panels["Chest-pain codes"] = data_panels.chest_pain_codes
 lazy_tabs(panels, "data tab", task)

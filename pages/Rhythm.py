@@ -7,20 +7,17 @@ import streamlit as st
 from hdp.rhythm import report
 from hdp.rhythm.analysis import LIMITS, Analysis
 from hdp.ui import rhythm_charts, rhythm_panels
-from hdp.ui.frame import chart, open_page, plain, refusals, table
+from hdp.ui.frame import chart, open_page, plain, refusals
+from hdp.ui.widgets import Card, cards, table
 
 
-def headline(analysis: Analysis) -> None:
-    figures = [
-        ("AF burden", report.percent(analysis.burden), report.time_in_af(analysis)),
-        ("Episodes", f"{len(analysis.episodes):,}", report.longest_episode(analysis)),
-        ("Heart rate", f"{analysis.heart_rate():.0f} /min", report.heart_rates(analysis)),
-        ("Intervals", f"{len(analysis.intervals):,}", report.left_out(analysis)),
+def headline(analysis: Analysis) -> list[Card]:
+    return [
+        Card("AF burden", report.percent(analysis.burden), report.time_in_af(analysis)),
+        Card("Episodes", f"{len(analysis.episodes):,}", report.longest_episode(analysis)),
+        Card("Heart rate", f"{analysis.heart_rate():.0f} /min", report.heart_rates(analysis)),
+        Card("Intervals", f"{len(analysis.intervals):,}", report.left_out(analysis)),
     ]
-    for column, (label, value, detail) in zip(st.columns(4, border=True), figures, strict=True):
-        with column.container(gap=None):
-            st.metric(label, value)
-            st.caption(detail)
 
 
 @st.fragment
@@ -38,7 +35,7 @@ def charts(analysis: Analysis) -> None:
 
 
 open_page("Rhythm", pick_task=False)
-inputs, results = st.columns([1, 3.2], gap="medium")
+inputs, results = st.container(key="halves").columns([1, 3.2], gap="medium")
 
 with inputs:
     st.subheader("Atrial fibrillation (AF)")
@@ -48,14 +45,14 @@ with inputs:
 with results, refusals():
     analysis = rhythm_panels.current_analysis()
     st.markdown(plain(analysis.source))
-    headline(analysis)
+    cards(headline(analysis))
     recording, episodes, accuracy = st.tabs(["Tachogram and Poincaré plot", "Episodes", "Accuracy"])
     with recording:
         charts(analysis)
     with episodes:
         if analysis.af.any():
             st.caption("Hours, minutes and seconds from the start of the recording.")
-            table(report.episode_table(analysis), "af_episodes", height="auto")
+            table(report.episode_table(analysis), "af_episodes", rows=10)
         else:
             st.write("No episode was found. AF can come and go, so this does not rule it out.")
     with accuracy:

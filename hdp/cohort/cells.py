@@ -13,6 +13,7 @@ GAP_WORDS = frozenset(
     | {"null", "\\n", "nd", "n/d", "n.d.", "not done", "not measured", "not available"}
     | {"not recorded", "not performed", "not tested", "missing", "unknown"}
 )
+GAP_CODES = (-9, -99, -999, -9999, -100_000)
 
 _PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _BESIDE_LETTERS = re.compile(r"(?<=[^\W\d])(?:[\s_.-]+(?=\w)|\.$)|(?<=\w)[\s_.-]+(?=[^\W\d])")
@@ -38,6 +39,12 @@ def parse_numbers(cells: pd.Series, decimal: str | None = None) -> np.ndarray:
         text = _with_points(text, decimal_mark([text]) or decimal)
     numbers = text.where(text.str.fullmatch(_PLAIN)).astype(float).to_numpy()
     return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def split_unit(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """The number and the unit of cells like "5.8 mmol/L". Both are empty for any other cell."""
+    parts = tidy(cells).str.extract(r"^([^a-zA-Zµμ/%°]+)([a-zA-Zµμ/%°].*)$").fillna("")
+    return parts[0], parts[1]
 
 
 def decimal_mark(columns: Iterable[pd.Series]) -> str | None:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from hdp.cohort.cells import is_gap, parse_numbers, spelling, tidy
+from hdp.cohort.cells import GAP_CODES, is_gap, parse_numbers, spelling, split_unit, tidy
 from hdp.cohort.choices import Answer, Choices, Question
 from hdp.cohort.headers import Header, letters, level_of, quoted, units
 from hdp.errors import InputError
@@ -16,7 +16,6 @@ from hdp.tasks import Field, Unit
 from hdp.tasks.fields import Coding
 
 UNREAD = np.inf  # a cell that means nothing here; NaN is a test not done
-_GAP_CODES = (-9, -99, -999, -9999, -100_000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +95,7 @@ def read_column(
 
 def _as_levels(column: Column, header: Header) -> Column:
     levels = np.array([level_of(column.field, value) for value in column.values], dtype=float)
-    gap = is_gap(column.values) | np.isin(parse_numbers(column.values), _GAP_CODES)
+    gap = is_gap(column.values) | np.isin(parse_numbers(column.values), GAP_CODES)
     column = column.meaning(np.where(np.isnan(levels) & ~gap, UNREAD, levels))
     if not header.legend:
         return column
@@ -114,11 +113,11 @@ def _as_numbers(column: Column, unit: Unit | None, decimal: str | None, typical:
 
     factors = np.full(len(text), np.nan)  # of cells that bring their own unit: "5.8 mmol/L"
     if (rest := np.isnan(numbers) & ~gap).any() and (known := units(field)):
-        parts = text[rest].str.extract(r"^([^a-zA-Zµμ/]+)(.+)$").fillna("")
-        factors[rest] = [known[u].factor if u in known else np.nan for u in map(letters, parts[1])]
-        numbers[rest] = np.where(np.isnan(factors[rest]), np.nan, parse_numbers(parts[0], decimal))
+        figures, named = split_unit(text[rest])
+        factors[rest] = [known[u].factor if u in known else np.nan for u in map(letters, named)]
+        numbers[rest] = np.where(np.isnan(factors[rest]), np.nan, parse_numbers(figures, decimal))
 
-    gap = gap | (np.isin(numbers, _GAP_CODES) & (numbers < field.low))
+    gap = gap | (np.isin(numbers, GAP_CODES) & (numbers < field.low))
     gap |= (numbers == 0) & field.zero_is_gap
     bare = ~gap & ~np.isnan(numbers) & np.isnan(factors)
     inferred = None

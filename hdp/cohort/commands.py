@@ -2,33 +2,29 @@
 
 import shlex
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
 from hdp import home
 from hdp.cohort import scoring
+from hdp.cohort.eligibility import check_outcomes
 from hdp.cohort.export import csv_chunks, excel_obstacle, to_excel
 from hdp.cohort.reader import Cohort, read_cohort
-from hdp.cohort.reading import read_as, reading_sheets, remarks
+from hdp.cohort.reading import read_as, remarks
 from hdp.cohort.recalibration import check_name, load_setting
 from hdp.cohort.sheet import MAX_BYTES
-from hdp.cohort.validation import Validation, check_outcomes, ranged, validate
+from hdp.cohort.summary import reading_sheets
+from hdp.cohort.validation import Validation, ranged, validate
+from hdp.console import progress_bar, say
 from hdp.errors import InputError
 from hdp.evaluation.metrics import METRICS
 from hdp.methods.registry import METHODS
 from hdp.risk.model import RiskModel, load
 from hdp.risk.setting import at_prevalence, training_setting
-from hdp.risk.shapley import Progress
 from hdp.training.store import open_artifacts
-
-
-def say(text: str) -> None:
-    print(text, file=sys.stderr)
 
 
 def open_inputs(
@@ -107,14 +103,6 @@ def _check_output(file: Path, out: Path | None) -> None:
         raise InputError(f"There is no folder {out.parent} to write {out.name} in.")
     if out and out.exists() and file.exists() and out.samefile(file):
         raise InputError("The output would replace the input file. Give it another name.")
-
-
-@contextmanager
-def progress_bar(title: str) -> Iterator[Progress]:
-    """Shown on a terminal, for what takes more than a moment."""
-    style = "{l_bar}{bar}| {remaining} left"
-    with tqdm(total=1, desc=title, bar_format=style, delay=1, leave=False, disable=None) as bar:
-        yield lambda share: bar.update(share - bar.n)
 
 
 def estimate(cohort: Cohort, model: RiskModel) -> pd.DataFrame:

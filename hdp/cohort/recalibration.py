@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from hdp.risk.model import RiskModel
 
 FORMAT = 1
+_REMEDY = "Validate the cohort and save it again."
 _NAME = re.compile(r"\w[\w ,.'’()-]{0,59}")
 
 
@@ -102,18 +103,15 @@ def _setting(name: str, slope: float, intercept: float) -> Setting:
 
 
 def _read(path: Path, task: Task, model_name: str) -> Setting:
+    stored = home.read_json(path, FORMAT, _REMEDY)
     try:
-        stored = json.loads(path.read_text(encoding="utf-8"))
-        home.check_format(stored, FORMAT, path)
         setting = _setting(str(stored["name"]), float(stored["slope"]), float(stored["intercept"]))
         version = stored["model_version"]
-    except InputError:
-        raise
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path} is damaged. Validate the cohort and save it again.") from None
+        raise InputError(f"{path} is damaged. {_REMEDY}") from None
     if version != open_artifacts(task).version(model_name):
         raise InputError(
             f"The recalibration {setting.name!r} was made for another version of {model_name}. "
-            "Validate the cohort and save it again."
+            + _REMEDY
         )
     return setting

@@ -4,7 +4,7 @@ import pandas as pd
 
 from hdp.cohort.export import to_csv
 from hdp.cohort.headers import all_fields, outcome_field
-from hdp.cohort.reading import counted
+from hdp.risk.wording import counted
 from hdp.tasks import Field, Task
 
 _SAMPLE_ROWS = 400

@@ -1,6 +1,5 @@
 """How well a model's risks match a cohort's own outcomes."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,16 +9,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from hdp.cohort.headers import letters
+from hdp.cohort.eligibility import Eligible, eligible
 from hdp.cohort.reader import Cohort
-from hdp.cohort.reading import counted
 from hdp.cohort.recalibration import save_setting
 from hdp.cohort.refitting import AS_IT_IS, METHOD_LABELS, Refit, best_method, cross_validate
 from hdp.errors import InputError
 from hdp.evaluation import curves
 from hdp.evaluation.metrics import METRICS, metrics
-from hdp.evaluation.subgroups import age_bands, subgroups
+from hdp.evaluation.subgroups import subgroups
 from hdp.methods.calibration import to_log_odds
+from hdp.risk.wording import counted, with_interval
 
 if TYPE_CHECKING:
     from hdp.risk.model import RiskModel
@@ -28,20 +27,13 @@ FEWEST_EVENTS = 10  # with the outcome, and without it, for any figure
 ENOUGH_EVENTS = 100  # for figures precise enough to act on
 HEADLINE = {"auc": "AUC", "brier": "Brier", "slope": "Slope", "intercept": "Intercept"}
 RECALIBRATED = "Recalibrated"  # and judged on held-out patients
-_SITES = ("hospital", "site", "centre", "center", "clinic", "dataset")
-_MOST_SITES = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Validation:
+class Validation(Eligible):
     """The tables are worked out when first asked for, and only if there are `enough` events."""
 
     model: "RiskModel"
-    outcomes: np.ndarray
-    risk: np.ndarray  # in the model's setting
-    people: np.ndarray  # each row's subject, numbered from 0
-    factors: dict[str, pd.Series]
-    who: list[str]  # sentences on which rows count
 
     @property
     def events(self) -> int:
@@ -189,10 +181,7 @@ class Validation:
 
 def ranged(row: pd.Series, decimals: int = 2) -> str:
     """An `estimate` with its `low` and `high`."""
-    if np.isnan(row["estimate"]):
-        return "not estimable"
-    estimate, low, high = (f"{row[end]:z.{decimals}f}" for end in ("estimate", "low", "high"))
-    return f"{estimate} ({low} to {high})"
+    return with_interval(row["estimate"], row["low"], row["high"], decimals) or "not estimable"
 
 
 class Figure(NamedTuple):
@@ -211,81 +200,6 @@ def headline_figures(validation: Validation) -> list[Figure]:
     return figures
 
 
-def check_outcomes(cohort: Cohort) -> pd.Series:
-    if cohort.outcome_question:
-        raise cohort.outcome_question
-    if cohort.outcomes is None:
-        raise InputError(
-            f"Validation needs outcomes. Fill a column named {cohort.task.outcome}, or map the "
-            "column that has them."
-        )
-    return cohort.outcomes
-
-
 def validate(cohort: Cohort, model: "RiskModel", risk: pd.Series) -> Validation:
-    """`risk` is the model's, for `cohort.patients`. No patient is judged by a model that saw them.
-
-    Training patients are left out or, if they are nearly all the file, get their held-out risks.
-    """
-    outcomes = check_outcomes(cohort)
-    seen = cohort.training_row >= 0
-    internal = (seen | cohort.unplaced).mean() > 0.9
-    again = cohort.repeated | (seen & cohort.training_row.duplicated())
-    reasons = {
-        "with no outcome": outcomes.isna(),
-        "of training patients": seen & (not internal),
-        "that may be training patients with gaps filled in": cohort.unplaced,
-        "repeating an earlier one": again,
-    }
-    kept, left_out = pd.Series(True, risk.index), []
-    if rejected := len(cohort.checks) - len(kept):
-        left_out.append(f"{counted(rejected, 'row')} rejected")
-    for reason, rows in reasons.items():
-        if count := (kept & rows).sum():
-            left_out.append(f"{counted(count, 'row')} {reason}")
-        kept &= ~rows
-
-    who = [f"Left out: {'; '.join(left_out)}."] if left_out else []
-    if internal:
-        held_out = model.artifacts.table("predictions")[model.name].to_numpy()[cohort.training_row]
-        risk = risk.mask(seen, expit(model.setting(to_log_odds(held_out))))
-        who.append(
-            f"{(kept & seen).sum():,} are training patients, judged by the risks that their own "
-            "records got when held out in cross-validation. This is no external validation."
-        )
-    factors = {name: values[kept] for name, values in _factors(cohort)}
-    people = pd.factorize(_people(cohort)[kept])[0]
-    return Validation(
-        model, outcomes[kept].to_numpy(int), risk[kept].to_numpy(), people, factors, who
-    )
-
-
-def _carried(cohort: Cohort, *names: str | None) -> pd.Series | None:
-    """The patients' cells in the first unused column that has one of these names."""
-    wanted = {letters(name) for name in names if name}
-    for place, header in enumerate(cohort.cells.columns):
-        if header in cohort.carried and letters(header) in wanted:
-            return cohort.cells.iloc[cohort.patients.index, place].str.strip().replace("", np.nan)
-    return None
-
-
-def _people(cohort: Cohort) -> pd.Series:
-    """A number per subject. A row whose subject is unknown stands alone."""
-    task, rows = cohort.task, cohort.training_row
-    people = pd.Series(np.arange(len(rows)), rows.index)
-    if (named := _carried(cohort, task.group)) is not None:
-        return people.mask(named.notna(), -1 - pd.factorize(named)[0])
-    return people if task.groups is None else people.mask(rows >= 0, -1 - task.groups[rows])
-
-
-def _factors(cohort: Cohort) -> Iterator[tuple[str, pd.Series]]:
-    patients = cohort.patients
-    for field in cohort.task.fields:
-        values = patients[field.name]
-        if field.levels and letters(field.name) in ("sex", "gender"):
-            yield field.label, values
-        elif not field.levels and letters(field.name) == "age" and values.notna().any():
-            yield field.label, pd.Series(age_bands(values), patients.index)
-    sites = _carried(cohort, cohort.task.site, *_SITES)
-    if sites is not None and 1 < sites.nunique() <= _MOST_SITES:
-        yield "Site", sites
+    """`risk` is the model's, for `cohort.patients`."""
+    return Validation(**vars(eligible(cohort, model, risk)), model=model)

@@ -9,10 +9,10 @@ from typing import Any
 
 from hdp import home
 from hdp.cohort.commands import open_cohort
+from hdp.console import say
 from hdp.errors import InputError
 from hdp.own.intake import Request, known_task, new_task
 from hdp.tasks import BUILT_IN, Task, stored
-from hdp.training.command import say
 
 _RESERVED = {*BUILT_IN, "af", "studies"}
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hdp.cohort.cells import is_gap, parse_numbers, spelling, tidy
+from hdp.cohort.cells import GAP_CODES, is_gap, parse_numbers, spelling, split_unit, tidy
+from hdp.cohort.headers import letters, quoted
 from hdp.errors import InputError
 from hdp.tasks import Field, Level
 from hdp.tasks.fields import YES_NO, View
 
 MAX_LEVELS = 20
 _STAGE = "Findings"
-_GAP_CODES = (-9, -99, -999, -9999)
 _IDENTIFYING = {"id", "ids", "identifier", "mrn", "ssn", "nhs", "name", "surname", "unnamed"}
 _PERSON = {"patient", "subject", "participant", "person", "record", "case", "row"}
 _NUMBERING = {"no", "nr", "num", "number", "code"}
@@ -52,11 +52,11 @@ def words_in(cells: pd.Series) -> pd.Series:
 
 def infer_field(header: str, cells: pd.Series, decimal: str | None) -> Inferred | str:
     """The field that a column holds, or why it is left out. `cells` is indexed by line."""
-    gap, numbers = is_gap(cells), parse_numbers(cells, decimal)
+    gap, (numbers, unit) = is_gap(cells), _measurements(header, cells, decimal)
     unread = ~gap & np.isnan(numbers)
     if (~gap).sum() and unread.sum() <= 0.5 * (~gap).sum():
         if not unread.any():
-            return _number(header, pd.Series(numbers, cells.index))
+            return _number(header, pd.Series(numbers, cells.index), unit)
         if len(np.unique(numbers[~np.isnan(numbers)])) > MAX_LEVELS // 2:
             raise InputError(
                 f"Column {header!r} holds numbers, but line {cells.index[unread][0]} has "
@@ -76,8 +76,30 @@ def infer_field(header: str, cells: pd.Series, decimal: str | None) -> Inferred 
     return Inferred(field, words)
 
 
-def _number(header: str, values: pd.Series) -> Inferred | str:
-    coded_gap = values.isin(_GAP_CODES)
+def _measurements(header: str, cells: pd.Series, decimal: str | None) -> tuple[np.ndarray, str]:
+    """Each cell's number, and the unit that was typed after any of them.
+
+    A few values with different endings, or a few among bare numbers, are a category: 1a, 1b, 2.
+    """
+    bare, (figures, endings) = parse_numbers(cells, decimal), split_unit(cells)
+    numbers = np.where(np.isnan(bare), parse_numbers(figures, decimal), bare)
+    units = endings[np.isnan(bare) & ~np.isnan(numbers)].drop_duplicates()
+    units = units[~units.map(letters).duplicated()].tolist()
+    many = len(np.unique(numbers[~np.isnan(numbers)])) > MAX_LEVELS // 2
+    dated = endings.str.contains("[0-9]{2}").any()  # 5 Jan 2020
+    if dated or not units or np.isnan(numbers[~is_gap(cells)]).any():
+        return bare, ""
+    if len(units) == 1 and (many or np.isnan(bare).all()):
+        return numbers, units[0]
+    if many and len(units) <= 3:
+        raise InputError(
+            f"Column {header!r} mixes the units {quoted(units)}. Convert it to one, or use --drop."
+        )
+    return bare, ""
+
+
+def _number(header: str, values: pd.Series, unit: str) -> Inferred | str:
+    coded_gap = values.isin(GAP_CODES)
     if not (values[~coded_gap] < 0).any():  # where nothing else is negative, -9 is no measurement
         values = values.mask(coded_gap)
     known = values.dropna()
@@ -89,7 +111,7 @@ def _number(header: str, values: pd.Series) -> Inferred | str:
     field = Field(
         name=header,
         label=parts[1] if parts else header,
-        unit=parts[2] if parts else "",
+        unit=unit or (parts[2] if parts else ""),
         stage=_STAGE,
         view=_view(header, "clinical"),
         low=0 if known.min() >= 0 else -np.inf,

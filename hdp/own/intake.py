@@ -12,10 +12,10 @@ from hdp.cohort.headers import letters
 from hdp.cohort.reader import Cohort
 from hdp.cohort.sheet import read_sheet
 from hdp.cohort.table import find_table
+from hdp.console import say
 from hdp.errors import InputError
 from hdp.own import checks, infer
 from hdp.tasks.stored import describe_field
-from hdp.training.command import say
 
 GROUP = "hdp group"  # the stored column holds a counter, never the user's identifiers
 

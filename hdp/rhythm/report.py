@@ -7,6 +7,7 @@ import pandas as pd
 
 from hdp.rhythm.analysis import LIMITS, Analysis, analyse
 from hdp.rhythm.reader import read_file
+from hdp.risk.wording import counted
 
 
 def report(path: Path, *, as_json: bool = False) -> str:
@@ -67,9 +68,9 @@ def heart_rates(analysis: Analysis) -> str:
 def left_out(analysis: Analysis) -> str:
     parts = []
     if analysis.gaps:
-        parts.append(f"{_count(analysis.gaps, 'gap')} ({duration(analysis.gap_seconds)})")
+        parts.append(f"{counted(analysis.gaps, 'gap')} ({duration(analysis.gap_seconds)})")
     if analysis.artefacts:
-        parts.append(_count(analysis.artefacts, "artefact"))
+        parts.append(counted(analysis.artefacts, "artefact"))
     return f"Left out: {' and '.join(parts)}." if parts else "No gaps or artefacts."
 
 
@@ -84,7 +85,3 @@ def episode_table(analysis: Analysis) -> pd.DataFrame:
             "Heart rate": episodes["heart_rate"].round().astype(int),
         }
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

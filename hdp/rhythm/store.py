@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MANIFEST, WEIGHTS = home.MANIFEST, "amccnet.safetensors"
+_REMEDY = "If you trained it, delete its folder or train again; otherwise reinstall hdp."
 MODELS = {
     "amccnet": "AMCCNet",
     "capsnet": "Single-scale capsules",
@@ -32,13 +33,7 @@ def served_folder() -> Path:
 
 
 def manifest(folder: Path) -> dict[str, Any]:
-    try:
-        found = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-        if found["format"] == FORMAT:
-            return found
-    except (OSError, ValueError, KeyError, TypeError):
-        pass
-    raise _unreadable(folder)
+    return home.read_json(folder / MANIFEST, FORMAT, _REMEDY)
 
 
 def results() -> pd.DataFrame:
@@ -67,7 +62,7 @@ def _load(folder: Path, manifest_text: str) -> tuple["Network", Rule]:
         module.load_state_dict(load_file(folder / WEIGHTS))
         return Network(module.eval()), Rule(**entry["rule"])
     except (OSError, KeyError, TypeError, RuntimeError, SafetensorError):
-        raise _unreadable(folder) from None
+        raise InputError(f"The AF model in {folder} is damaged. {_REMEDY}") from None
 
 
 def save(
@@ -86,10 +81,3 @@ def save(
         home.write_text(
             draft / MANIFEST, json.dumps({"format": FORMAT, **details}, indent=2) + "\n"
         )
-
-
-def _unreadable(folder: Path) -> InputError:
-    return InputError(
-        f"The AF model in {folder} is damaged or from another version of hdp. If you trained it, "
-        "delete that folder or train again; otherwise reinstall hdp."
-    )

@@ -11,7 +11,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from hdp import home
-from hdp.errors import InputError
+from hdp.console import say
 from hdp.methods.nets import trainer
 from hdp.rhythm import (
     annotations,
@@ -30,7 +30,8 @@ from hdp.rhythm.decision import Rule
 from hdp.rhythm.detectors import Detector, Network, Settings
 from hdp.rhythm.sampling import Sampler
 from hdp.rhythm.scoring import score_record, summarise
-from hdp.training.command import say
+from hdp.training import cache
+from hdp.training.store import protect_fuller_run
 
 _FITTING_CODE = (
     annotations, corpus, detectors, features, mimics, networks, sampling, trainer, tuning, windows,
@@ -70,7 +71,7 @@ def train(
     """
     folder = out / "af" if out else home.trained_dir("af")
     if not replace:
-        _refuse_downgrade(folder if out else store.served_folder(), budget)
+        protect_fuller_run(folder if out else store.served_folder(), store.FORMAT, budget)
     data_hash = _data_hash(data)
     folder.parent.mkdir(parents=True, exist_ok=True)  # fail now, not after the training
     plan = BUDGETS[budget]
@@ -123,7 +124,7 @@ class _Run:
         self._plan, self._seed = plan, seed
         code = [inspect.getsource(module) for module in _FITTING_CODE]
         key = joblib.hash([code, data_hash, seed, version("torch"), version("scikit-learn")])
-        self._cache = home.private_dir(home.private_dir(home.cache_dir()) / f"af-{key}")
+        self._cache = home.cache_dir() / f"af-{key}"
 
     def tune(self, fit: list[Record], development: list[Record]) -> tuple[Settings, pd.DataFrame]:
         trials = []
@@ -147,22 +148,18 @@ class _Run:
     def fit(self, name: str, settings: Settings, records: list[Record], epochs: int) -> Detector:
         per_epoch, seed = self._plan.per_epoch, self._seed
         path = self._cache / joblib.hash([name, asdict(settings), len(records), epochs, per_epoch])
-        try:
-            return joblib.load(path)
-        except Exception:  # absent or damaged: either way it is fitted again
+
+        def fit() -> Detector:
             say(f"Fitting {store.MODELS[name]} on {len(records)} records")
-        detector: Detector
-        if name == "plain_boosting":
-            detector = detectors.fit_plain_boosting(records, seed=seed)
-        elif name == "boosting":
-            detector = detectors.fit_boosting(Sampler(records), count=epochs * per_epoch, seed=seed)
-        else:
-            detector = detectors.fit_network(
+            if name == "plain_boosting":
+                return detectors.fit_plain_boosting(records, seed=seed)
+            if name == "boosting":
+                return detectors.fit_boosting(Sampler(records), count=epochs * per_epoch, seed=seed)
+            return detectors.fit_network(
                 name, settings, Sampler(records), epochs=epochs, per_epoch=per_epoch, seed=seed
             )
-        with home.atomic(path) as draft:
-            joblib.dump(detector, draft)
-        return detector
+
+        return cache.remembered(path, fit)
 
 
 def _score(
@@ -181,15 +178,3 @@ def _data_hash(data: Path) -> str:
         for path in corpus.annotation_files(data, database):
             digest.update(path.read_bytes())
     return digest.hexdigest()
-
-
-def _refuse_downgrade(folder: Path, budget: str) -> None:
-    try:
-        existing = store.manifest(folder)["budget"]
-    except InputError:
-        return  # nothing usable is there to lose
-    if list(BUDGETS).index(existing) > list(BUDGETS).index(budget):
-        raise InputError(
-            f"A {budget} run would replace the {existing} model in {folder}. "
-            "Write elsewhere with --out DIR, or replace it with --replace."
-        )

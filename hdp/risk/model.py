@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
 import joblib
@@ -17,7 +17,9 @@ from hdp.risk.fitting import OnFit, fitted
 from hdp.risk.interval import half_width, held_out_covariance
 from hdp.risk.setting import Setting, at_prevalence, training_setting
 from hdp.risk.shapley import Explanation, Progress, shapley_values
+from hdp.risk.stand_ins import DECISIVE_SHIFT, StandIns, find_stand_ins
 from hdp.tasks import Task, get_task
+from hdp.training import cache
 from hdp.training.store import SERVED, Artifacts, open_artifacts
 
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ class RiskModel:
     artifacts: Artifacts
     estimator: "Classifier"
     calibration: Platt
+    stand_ins: StandIns
     setting: Setting
 
     @property
@@ -97,12 +100,15 @@ class RiskModel:
 
     def training_log_odds(self, codes: np.ndarray) -> np.ndarray:
         """Calibrated for the training population, whatever the setting."""
-        score = self.estimator.decision_function
-        if len(codes) <= _CHUNK // 2:
-            return self.calibration(score(codes) if len(codes) else np.empty(0))
-        chunks = np.array_split(codes, 2 * -(-len(codes) // (2 * _CHUNK)))
-        with ThreadPoolExecutor(min(4, joblib.cpu_count())) as threads:
-            return self.calibration(np.concatenate(list(threads.map(score, chunks))))
+        return self.stand_ins.log_odds(partial(_score, self.estimator, self.calibration), codes)
+
+
+def _score(estimator: "Classifier", calibration: Platt, codes: np.ndarray) -> np.ndarray:
+    if len(codes) <= _CHUNK // 2:
+        return calibration(estimator.decision_function(codes) if len(codes) else np.empty(0))
+    chunks = np.array_split(codes, 2 * -(-len(codes) // (2 * _CHUNK)))
+    with ThreadPoolExecutor(min(4, joblib.cpu_count())) as threads:
+        return calibration(np.concatenate(list(threads.map(estimator.decision_function, chunks))))
 
 
 def load(
@@ -110,9 +116,20 @@ def load(
 ) -> RiskModel:
     """A served model, by default the ensemble. Its first use on a machine takes some seconds."""
     task = get_task(task)
-    artifacts = open_artifacts(task)
+    return serve(task, open_artifacts(task), model, on_fit)
+
+
+def serve(
+    task: Task, artifacts: Artifacts, model: str | None = None, on_fit: OnFit | None = None
+) -> RiskModel:
+    """As `load`, from any training run."""
     name = model or artifacts.default_model
     served = artifacts.entry(name)["folds"][SERVED]
     estimator = fitted(task, name, served["params"], artifacts.manifest["seed"], on_fit)
     calibration = Platt(*served["calibration"])
-    return RiskModel(task, name, artifacts, estimator, calibration, training_setting(task))
+    stand_ins = cache.remembered(
+        cache.path_for(task, "stand-ins", name, artifacts.version(name), DECISIVE_SHIFT),
+        lambda: find_stand_ins(partial(_score, estimator, calibration), task.codes),
+    )
+    setting = training_setting(task)
+    return RiskModel(task, name, artifacts, estimator, calibration, stand_ins, setting)

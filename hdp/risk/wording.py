@@ -1,4 +1,6 @@
-"""A risk in words, the same on screen, on paper and in a letter."""
+"""Risks and figures in words, the same on screen, on paper and in a letter."""
+
+import numpy as np
 
 from hdp.risk.setting import Setting
 from hdp.tasks import Task
@@ -30,3 +32,25 @@ def in_sentence(label: str) -> str:
     """A label without its capital, unless that belongs to an abbreviation or a person's name."""
     first = label.partition(" ")[0]
     return label[0].lower() + label[1:] if first.istitle() else label
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def with_interval(estimate: float, low: float, high: float, digits: int = 3) -> str:
+    """Empty where the estimate is undefined."""
+    if np.isnan(estimate):
+        return ""
+    return f"{estimate:z.{digits}f} ({low:z.{digits}f} to {high:z.{digits}f})"
+
+
+def quartiles(values: np.ndarray) -> str:
+    """The median, with the quartiles in brackets."""
+    if not len(values):
+        return ""
+    low, middle, high = (
+        np.format_float_positional(one, 3, fractional=False, trim="-")
+        for one in np.percentile(values, [25, 50, 75])
+    )
+    return f"{middle} ({low} to {high})"

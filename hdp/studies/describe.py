@@ -3,22 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from hdp.evaluation.metrics import estimates
-from hdp.risk.guideline import cad_consortium
-from hdp.studies.datasets import DATA
+from hdp.risk.wording import quartiles
 from hdp.tasks import Field, Task
-from hdp.tasks.heart import HEART
 
 WITH, WITHOUT = "With the outcome", "Without it"
 CORRELATED_ROWS = 5000  # a larger table is thinned to about this many
 _BANDS = 20
-# What the UCI code book says that our four levels mean.
-_CODE_BOOK = {
-    "none": "typical",
-    "non-anginal": "atypical",
-    "atypical": "non-anginal",
-    "typical": "none",
-}
 
 
 def by_outcome(task: Task) -> pd.DataFrame:
@@ -28,21 +18,11 @@ def by_outcome(task: Task) -> pd.DataFrame:
         known = ~np.isnan(codes)
         sides, gaps = (codes[known & ill], codes[known & ~ill]), f"{1 - known.mean():.0%}"
         if not field.levels:
-            rows.append((field.title, *map(_quartiles, sides), gaps))
+            rows.append((field.title, *map(quartiles, sides), gaps))
         for level in range(len(field.levels) == 2, len(field.levels)):  # one of two says it all
             shares = [f"{np.mean(side == level):.0%}" if len(side) else "" for side in sides]
             rows.append((f"{field.label}: {field.brief(level)}", *shares, gaps))
     return pd.DataFrame(rows, columns=["Finding", WITH, WITHOUT, "Not done"])
-
-
-def _quartiles(values: np.ndarray) -> str:
-    if not len(values):
-        return ""
-    low, middle, high = (
-        np.format_float_positional(one, 3, fractional=False, trim="-")
-        for one in np.percentile(values, [25, 50, 75])
-    )
-    return f"{middle} ({low} to {high})"
 
 
 def logarithmic(task: Task, field: Field) -> bool:
@@ -80,19 +60,13 @@ def gaps(task: Task) -> pd.DataFrame:
     return pd.DataFrame(shares)[missing.any()]
 
 
-def rising(field: Field) -> str:
-    """A field's label, with the level that counts as high where that is not plain."""
-    either = len(field.levels) == 2 and field.level_names[1] != "yes"
-    return f"{field.label}: {field.brief(1)}" if either else field.label
-
-
 def correlations(task: Task) -> pd.DataFrame:
     """Spearman's, over the patients who have both. An unordered category counts level by level."""
     names, columns = [task.outcome_label], [task.outcomes.astype(float)]
     for field, codes in zip(task.fields, task.codes.T, strict=True):
         in_order = field.ordered and not field.apart
         if in_order:
-            names.append(rising(field))
+            names.append(field.rising)
             columns.append(codes)
         for level in range(0 if in_order else len(field.levels)):
             names.append(f"{field.label}: {field.brief(level)}")
@@ -107,46 +81,3 @@ def importance(task: Task, values: pd.DataFrame) -> pd.DataFrame:
     tested = sizes.mask(np.isnan(task.codes[values.index]))
     table = pd.DataFrame({"everyone": sizes.mean(), "tested": tested.mean()})
     return table.sort_values("everyone", ascending=False).rename_axis("field").reset_index()
-
-
-def chest_pain_features() -> pd.DataFrame:
-    """Records by UCI code (rows) and number of anginal features. See `data/README.md`."""
-    counts = pd.read_csv(DATA / "chest_pain_features.csv")
-    return counts.pivot(index="code", columns="features", values="records")
-
-
-def chest_pain_codes() -> pd.DataFrame:
-    field = HEART.field("chest_pain")
-    by_level = HEART.table.groupby("chest_pain")[HEART.outcome]
-    book = {name: field.brief(code) for code, name in enumerate(field.level_names)}
-    book["none"] = "Asymptomatic"
-    return pd.DataFrame(
-        {
-            "Code": code + 1,
-            "The code book says": book[_CODE_BOOK[name]],
-            "The records show": field.brief(code),
-            "Patients": by_level.size()[name],
-            "With disease": f"{by_level.mean()[name]:.0%}",
-        }
-        for code, name in enumerate(field.level_names)
-    )
-
-
-def chest_pain_check() -> pd.DataFrame:
-    """The AUC of the CAD Consortium score, which owes nothing to these data, under each reading.
-    It does not cover patients without pain, who count as non-anginal here."""
-    patients = HEART.table
-    readings = {
-        "AUC by the code book": patients["chest_pain"].map(_CODE_BOOK),
-        "AUC by the records": patients["chest_pain"],
-    }
-    risks = {
-        name: cad_consortium(patients.assign(chest_pain=pain.replace("none", "non-anginal")))
-        for name, pain in readings.items()
-    }
-    parts = patients.groupby(HEART.site, sort=False).indices | {"All": np.arange(len(patients))}
-    return pd.DataFrame(
-        {"Hospital": site}
-        | {name: estimates(HEART.outcomes[rows], risk[rows])["auc"] for name, risk in risks.items()}
-        for site, rows in parts.items()
-    )

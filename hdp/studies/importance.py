@@ -7,16 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from hdp import home
-from hdp.methods.calibration import Platt
-from hdp.risk.fitting import fitted
+from hdp.risk.model import serve
 from hdp.risk.shapley import RiskFunction, shapley_values
 from hdp.studies import store
 from hdp.tasks import Task
-from hdp.training.store import SERVED, open_artifacts
+from hdp.training.store import open_artifacts
 
 _PATIENTS = 300
 _PAIRED_PATIENTS, _PAIRED_FIELDS, _DRAWS = 150, 8, 64
@@ -26,13 +24,7 @@ def store_importance(task: Task, folder: Path, into: Path | None = None) -> None
     """Explain the default model of the artifacts in `folder`, and write the tables beside them or
     `into` another folder. They name patients by row number only."""
     artifacts, target = open_artifacts(task, folder), into or folder
-    name = artifacts.default_model
-    served = artifacts.entry(name)["folds"][SERVED]
-    model = fitted(task, name, served["params"], artifacts.manifest["seed"])
-
-    def risk(codes: np.ndarray) -> np.ndarray:
-        return expit(Platt(*served["calibration"])(model.decision_function(codes)))
-
+    name, risk = artifacts.default_model, serve(task, artifacts).risk_of_codes
     rows = np.random.default_rng(0).permutation(len(task.outcomes))[:_PATIENTS]
     with threadpool_limits(1):
         values = shapley_values(risk, task.codes[rows])[0]

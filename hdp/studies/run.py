@@ -4,15 +4,14 @@ import json
 from pathlib import Path
 
 from hdp import home
-from hdp.errors import InputError
-from hdp.methods.registry import BUDGETS, Budget
+from hdp.console import say
+from hdp.methods.registry import Budget
 from hdp.studies import ad_svm, ehad, modular, multiview, rfe_hybrid, store
 from hdp.studies.importance import store_importance
 from hdp.studies.trials import Plan, Tables, joined
 from hdp.tasks import BUILT_IN
 from hdp.training import cache
-from hdp.training.command import say
-from hdp.training.store import MANIFEST, served_folder
+from hdp.training.store import MANIFEST, protect_fuller_run, served_folder
 
 STUDIES = {
     "multiview": multiview.run,
@@ -29,7 +28,7 @@ def run_studies(budget: Budget, seed: int, out: Path | None, *, replace: bool = 
     models under `out` where it has any, and otherwise of the served ones."""
     folder = home.settled(out / store.FOLDER if out else home.trained_dir(store.FOLDER))
     if not replace:
-        _check_replacing(folder, budget)
+        protect_fuller_run(folder, store.FORMAT, budget.name)
     say(
         f"The studies take {_TAKES[budget.name]} of one core on the {budget.name} budget. "
         "You can stop at any time: the same command resumes."
@@ -53,12 +52,3 @@ def run_studies(budget: Budget, seed: int, out: Path | None, *, replace: bool = 
 
 def _of_paper(paper: str, tables: Tables) -> Tables:
     return {name: table.assign(paper=paper)[["paper", *table]] for name, table in tables.items()}
-
-
-def _check_replacing(folder: Path, budget: Budget) -> None:
-    earlier = store.manifest(folder)["budget"] if (folder / MANIFEST).exists() else budget.name
-    if list(BUDGETS).index(earlier) > list(BUDGETS).index(budget.name):
-        raise InputError(
-            f"The studies in {folder} had the {earlier} budget, so they are left as they are. "
-            "Write elsewhere with --out DIR, or replace them with --replace."
-        )

@@ -1,6 +1,5 @@
 """Where the studies' tables are kept. Reading them imports no model."""
 
-import json
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -65,12 +64,7 @@ def _present(path: Path) -> Path:
 
 
 def _json(path: Path) -> dict[str, Any]:
-    try:
-        stored = json.loads(_present(path).read_bytes())
-    except (json.JSONDecodeError, UnicodeDecodeError):
-        raise InputError(f"{path} is damaged. Delete it, and train again.") from None
-    home.check_format(stored, FORMAT, path)
-    return stored
+    return home.read_json(_present(path), FORMAT, "Delete it, and train again.")
 
 
 def _csv(path: Path, *words: str) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from hdp.evaluation.metrics import METRICS
 from hdp.methods.registry import METHODS
+from hdp.risk.wording import with_interval
 
 METRIC_LABELS = {name: metric.label for name, metric in METRICS.items()}
 DEFINITIONS = {
@@ -25,15 +26,10 @@ def p_value(p: float, equals: str = "") -> str:
     return "" if np.isnan(p) else "<0.001" if p < 0.001 else f"{equals}{p:.3f}"
 
 
-def with_interval(estimate: float, low: float, high: float, digits: int = 3) -> str:
-    if np.isnan(estimate):
-        return ""
-    return f"{estimate:z.{digits}f} ({low:z.{digits}f} to {high:z.{digits}f})".replace("-", "−")
-
-
 def wide(scores: pd.DataFrame, by: str = "model", *, intervals: bool = False) -> pd.DataFrame:
     """A long table of metrics with a column for each, in the order in which they came."""
     ends = zip(scores["estimate"], scores["low"], scores["high"], strict=True)
-    cells = [with_interval(*one) for one in ends] if intervals else scores["estimate"]
-    table = scores.assign(cell=cells).pivot(index=by, columns="metric", values="cell")
+    texts = [with_interval(*one).replace("-", "−") for one in ends]
+    cells = scores.assign(cell=texts if intervals else scores["estimate"])
+    table = cells.pivot(index=by, columns="metric", values="cell")
     return table.loc[scores[by].unique(), scores["metric"].unique()].rename(columns=METRIC_LABELS)

@@ -59,6 +59,12 @@ class Field:
         return f"{self.label} ({self.unit})" if self.unit else self.label
 
     @property
+    def rising(self) -> str:
+        """The label, with the level that counts as high where that is not plain."""
+        either = len(self.levels) == 2 and self.level_names[1] != "yes"
+        return f"{self.label}: {self.brief(1)}" if either else self.label
+
+    @property
     def level_names(self) -> tuple[str, ...]:
         return tuple(level.name for level in self.levels)
 

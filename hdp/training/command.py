@@ -1,22 +1,19 @@
 """A training run from start to finish: say what it costs, guard what is there, run, store."""
 
 import shutil
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from hdp import home
+from hdp.console import say
 from hdp.errors import InputError
 from hdp.methods.registry import BUDGETS, METHODS, Budget, with_members
 from hdp.tasks import Task
 from hdp.training import nested, protocol, store
+from hdp.training.store import protect_fuller_run
 
 # Seconds of one core for one method on one split of a small table, as a rough mean.
 _SECONDS = {"quick": 1.0, "standard": 4.5, "paper": 60.0}
-
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
 
 
 def announce(tasks: Sequence[Task], models: Sequence[str], budget: Budget, cores: int) -> None:
@@ -33,22 +30,29 @@ def announce(tasks: Sequence[Task], models: Sequence[str], budget: Budget, cores
 
 
 def check_replacing(task: Task, models: Sequence[str], budget: Budget, out: Path | None) -> None:
-    """Refuse a run that would take the place of a fuller one."""
     folder = home.settled(out / task.name) if out else store.served_folder(task)
-    if not (folder / store.MANIFEST).exists():
-        return
-    earlier = store.read_manifest(folder / store.MANIFEST)
-    lost = [name for name in earlier["models"] if name in METHODS and name not in models]
-    if lost:
-        fuller = f"also has {', '.join(lost[:3])}{' and more' if len(lost) > 3 else ''}"
-    elif list(BUDGETS).index(earlier["budget"]) > list(BUDGETS).index(budget.name):
-        fuller = f"had the {earlier['budget']} budget"
-    else:
-        return
-    raise InputError(
-        f"The run of {task.name} in {folder} {fuller}, so it is left as it is. "
-        "Write elsewhere with --out DIR, or replace it with --replace."
-    )
+    protect_fuller_run(folder, store.FORMAT, budget.name, models)
+
+
+def train_tasks(
+    tasks: Sequence[Task],
+    models: Sequence[str],
+    budget: Budget,
+    seed: int,
+    *,
+    cores: int,
+    out: Path | None,
+    replace: bool,
+    own_files: Path | None = None,
+) -> list[Path]:
+    """Whatever would be refused is refused before any of the tasks is trained."""
+    for task in [] if replace else tasks:
+        check_replacing(task, models, budget, out)
+    announce(tasks, models, budget, cores)
+    return [
+        train_task(task, models, budget, seed, out=out, replace=replace, own_files=own_files)
+        for task in tasks
+    ]
 
 
 def train_task(

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -14,10 +14,12 @@ import pandas as pd
 
 from hdp import home
 from hdp.errors import InputError
+from hdp.methods.registry import BUDGETS, METHODS
 from hdp.tasks import Task
 
 FORMAT = 1
 MANIFEST = home.MANIFEST
+RETRAIN = "Train again with --replace."
 SERVED = "all"  # the name of the split that trains on every row
 
 
@@ -86,18 +88,29 @@ def open_artifacts(task: Task, folder: Path | None = None) -> Artifacts:
     return artifacts
 
 
-def read_manifest(path: Path) -> dict[str, Any]:
-    try:
-        manifest = json.loads(path.read_text(encoding="utf-8"))
-    except ValueError:
-        raise InputError(f"{path} is damaged. Train again with --replace.") from None
-    home.check_format(manifest, FORMAT, path)
-    return manifest
-
-
 @lru_cache(maxsize=32)
 def _read(path: Path, _changed: int) -> Artifacts:
-    return Artifacts(path.parent, read_manifest(path))
+    return Artifacts(path.parent, home.read_json(path, FORMAT, RETRAIN))
+
+
+def protect_fuller_run(
+    folder: Path, newest_format: int, budget: str, models: Collection[str] = METHODS
+) -> None:
+    """Refuse a run of a task, the studies or the AF model that would replace a fuller one."""
+    if not (folder / MANIFEST).exists():
+        return
+    earlier = home.read_json(folder / MANIFEST, newest_format, RETRAIN)
+    lost = [name for name in earlier.get("models", ()) if name in METHODS and name not in models]
+    if lost:
+        fuller = f"also has {', '.join(lost[:3])}{' and more' if len(lost) > 3 else ''}"
+    elif list(BUDGETS).index(earlier["budget"]) > list(BUDGETS).index(budget):
+        fuller = f"had the {earlier['budget']} budget"
+    else:
+        return
+    raise InputError(
+        f"The run in {folder} {fuller}, so it is left as it is. "
+        "Write elsewhere with --out DIR, or replace it with --replace."
+    )
 
 
 @contextmanager

@@ -9,10 +9,10 @@ from hdp.risk.wording import interval, percent
 from hdp.studies.benchmark import LEFT_OUT, SITE, STAGE, Benchmark
 from hdp.studies.wording import wide
 from hdp.ui import curve_charts
-from hdp.ui.benchmark_widgets import choose, numbers
 from hdp.ui.frame import chart
 from hdp.ui.session import pick_model
 from hdp.ui.theme import model_colour
+from hdp.ui.widgets import Card, cards, choose, table
 
 _FACTOR_NOTES = {
     SITE: "Each hospital’s patients, scored by models that saw other patients of that hospital.",
@@ -32,22 +32,24 @@ def threshold(bench: Benchmark) -> None:
     found = at_threshold(
         task.outcomes, risk, cut, None if chosen == own else chosen / 100, task.groups
     )
-    for column, row in zip(st.columns(4, border=True), found.itertuples(), strict=True):
-        defined = pd.notna(row.estimate)
-        with column.container(gap=None):
-            st.metric(MEASURES[row.measure], percent(row.estimate) if defined else None)
-            st.caption(f"95% interval {interval(row.low, row.high)}" if defined else "No such call")
+    cards([_card(*row) for row in found.itertuples(index=False)])
     left, right = st.columns([3, 2], gap="large")
     with left:
         chart(curve_charts.risk_distribution(risk_distribution(task.outcomes, risk), cut, 340))
     with right:
         names = ["Called", "With the outcome", "Without it"]
-        numbers(confusion(task.outcomes, risk, cut).set_axis(names, axis=1), "confusion")
+        table(confusion(task.outcomes, risk, cut).set_axis(names, axis=1), "confusion")
         st.caption(
             f"The counts are of these patients, of whom {percent(task.outcomes.mean())} had the "
             "outcome. Predictive values at another prevalence assume that sensitivity and "
             "specificity carry over."
         )
+
+
+def _card(measure: str, estimate: float, low: float, high: float) -> Card:
+    if pd.isna(estimate):
+        return Card(MEASURES[measure], None, "No such call")
+    return Card(MEASURES[measure], percent(estimate), f"95% interval {interval(low, high)}")
 
 
 def subgroups(bench: Benchmark) -> None:
@@ -74,7 +76,7 @@ def subgroups(bench: Benchmark) -> None:
     }
     scores = wide(found[found["metric"].isin([*panels, "log_loss"])], "level", intervals=True)
     shown = pd.DataFrame(counts).join(scores).reset_index(names=factor)
-    numbers(shown, "subgroups", digits="%.0f%%")
+    table(shown, "subgroups", digits="%.0f%%")
     st.caption(
         f"{_FACTOR_NOTES.get(factor, '')} An intercept above 0 means that the risks were too low "
         "for that group, and a slope below 1 that they were too extreme."
@@ -89,4 +91,4 @@ def errors(bench: Benchmark) -> None:
         "The most confident mistakes. Where nearly every model is wrong, the fault is unlikely to "
         "be this model’s. Rows count from 0, as in the stored tables."
     )
-    numbers(bench.worst_errors(model), "worst_errors")
+    table(bench.worst_errors(model), "worst_errors")

@@ -10,13 +10,14 @@ from hdp.evaluation.intervals import resample_count
 from hdp.evaluation.metrics import METRICS, estimates
 from hdp.evaluation.not_done import worst_shifts
 from hdp.evaluation.paired import TESTED, verdict
+from hdp.risk.stand_ins import DECISIVE_SHIFT
 from hdp.studies.benchmark import Benchmark
 from hdp.studies.wording import METRIC_LABELS, label, p_value, wide
 from hdp.ui import curve_charts
-from hdp.ui.benchmark_widgets import choose, numbers
 from hdp.ui.frame import chart
 from hdp.ui.session import model_label
 from hdp.ui.theme import model_colour
+from hdp.ui.widgets import choose, table
 
 _PRESELECTED = ("ensemble", "logistic", "forest", "ft_ae")
 _IDEAL = {"slope": 1.0, "intercept": 0.0}
@@ -53,7 +54,7 @@ def leaderboard(bench: Benchmark) -> None:
             st.caption(METRICS[metric].meaning)
             intervals = st.toggle("Show intervals", key="intervals")
         board = wide(scores, intervals=intervals).loc[ranked["model"]]
-        numbers(board.rename(index=label).reset_index(names="Model"), "leaderboard", rows=14)
+        table(board.rename(index=label).reset_index(names="Model"), "leaderboard", rows=14)
         unit = "subjects" if bench.task.group else "patients"
         st.caption(
             f"Intervals are from {resample_count(len(bench.risks)):,} resamples of the {unit}. "
@@ -129,7 +130,7 @@ def significance(bench: Benchmark) -> None:
             "p": own["p"].map(p_value),
             "Corrected p": own["p_holm"].map(p_value),
         }
-        numbers(pd.DataFrame(shown), "significance", rows=8, digits="%+.3f")
+        table(pd.DataFrame(shown), "significance", rows=8, digits="%+.3f")
         st.caption(
             f"Each difference is that model minus {label(reference)}, on the same patients. AUC "
             "and log loss use a paired bootstrap, and accuracy McNemar’s test. Holm’s correction "
@@ -153,6 +154,11 @@ def not_done(bench: Benchmark) -> None:
             "stage, for the patients who have it. The **not-done shift** is the worst change in "
             "their mean risk, and ideally it is zero."
         )
+        if bench.shifts.query("hidden == 'field'")["shift"].abs().max() > DECISIVE_SHIFT:
+            st.caption(
+                f"Where one field moves it by over {100 * DECISIVE_SHIFT:.0f} points, a served "
+                "model averages over real values of that field, and so shifts less than shown."
+            )
         view = choose("Rows", ["Worst of each model", "Every blanking"], "not done rows")
         rows = bench.shifts if view == "Every blanking" else worst
         shown = {
@@ -161,7 +167,7 @@ def not_done(bench: Benchmark) -> None:
             "Patients": rows["patients"],
             "Shift (points)": 100 * rows["shift"],
         }
-        numbers(pd.DataFrame(shown), "not_done", rows=13, digits="%+.1f")
+        table(pd.DataFrame(shown), "not_done", rows=13, digits="%+.1f")
 
 
 def costs(bench: Benchmark) -> None:
@@ -172,7 +178,7 @@ def costs(bench: Benchmark) -> None:
         shown = measured.set_index("model").rename(index=label, columns=_COSTS)[
             list(_COSTS.values())
         ]
-        numbers(
+        table(
             shown.reset_index(names="Model"), "costs", {"Size (kB)": "%.0f"}, rows=14, digits="%.2f"
         )
         st.caption(

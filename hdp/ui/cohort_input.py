@@ -17,9 +17,11 @@ from hdp.errors import InputError
 from hdp.tasks import Task
 from hdp.ui import cohort_state as state
 from hdp.ui.frame import plain, refusals
+from hdp.ui.widgets import download
 
 _ACROSS = 5
 _MOST_VALUES = 15
+_UNBROKEN = str.maketrans({" ": "\xa0", "-": "-\u2060"})
 
 
 def uploader(**style: Any) -> None:
@@ -40,18 +42,13 @@ def welcome(task: Task) -> None:
         with st.container(horizontal=True):
             sample = state.Upload(state.SAMPLE, None)
             st.button("Try the sample", type="primary", on_click=state.set_file, args=(sample,))
-            download("Sample", lambda: samples.sample(task), f"{task.name}_sample.csv")
-            download("Template", lambda: samples.template(task), f"{task.name}_template.csv")
+            download("Sample", samples.sample(task), f"{task.name}_sample.csv")
+            download("Template", samples.template(task), f"{task.name}_template.csv")
         st.caption(
             f"The sample is {samples.about_sample(task)}. A file may have up to {MAX_ROWS:,} rows "
             f"and {MAX_BYTES >> 20} MB. It stays in this session's memory and is never stored."
         )
     columns.dataframe(samples.guide(task), hide_index=True, height="content", row_height=30)
-
-
-def download(label: str, data: bytes | Callable[[], bytes], name: str, **options: Any) -> None:
-    """Given a function, the file is made only when it is asked for."""
-    st.download_button(label, data, name, on_click="ignore", icon=":material/download:", **options)
 
 
 def read_or_ask(file: state.Upload, task: Task) -> Cohort:
@@ -82,7 +79,7 @@ def ask(task: Task, question: Question) -> None:
             st.markdown(f"**{plain(answer.label)}**")
             for line in answer.meaning.splitlines():
                 field, _, codes = map(plain, line.partition(": "))
-                pairs = " · ".join(pair.replace(" ", "\xa0") for pair in codes.split(", "))
+                pairs = " · ".join(pair.translate(_UNBROKEN) for pair in codes.split(", "))
                 st.markdown(f":small[:gray[{field}]  \n{pairs}]")
             st.space("stretch")
             st.button(

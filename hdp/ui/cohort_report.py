@@ -8,13 +8,13 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from hdp.cohort import reading, scoring
+from hdp.cohort import reading, scoring, summary
 from hdp.cohort.reader import Cohort
 from hdp.cohort.validation import RECALIBRATED, Validation, headline_figures
 from hdp.evaluation.curves import risk_distribution
 from hdp.risk.model import RiskModel
 from hdp.risk.shapley import Explanation
-from hdp.ui import cohort_charts, curve_charts
+from hdp.ui import cohort_charts, curve_charts, shap_charts
 from hdp.ui.theme import PALETTE
 
 _HEIGHT = 350
@@ -68,11 +68,11 @@ def report(
         task=cohort.task,
         model=model,
         remarks=reading.remarks(cohort),
-        fields=reading.field_table(cohort),
+        fields=summary.field_table(cohort),
         distributions=cohort_charts.beside_training(cohort),
         histogram=cohort_charts.risk_histogram(risk),
-        importance=cohort_charts.importance(cohort.task, explanation),
-        beeswarm=cohort_charts.beeswarm(cohort.task, explanation),
+        importance=shap_charts.importance(cohort.task, explanation.values, explanation.codes),
+        beeswarm=shap_charts.beeswarm(cohort.task, explanation.values, explanation.codes),
         about_explanation=about_explanation(cohort, explanation),
         validation=validation,
         figures=headline_figures(validation) if validation and enough else [],

@@ -4,17 +4,18 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from hdp.cohort import reading
+from hdp.cohort import reading, summary
 from hdp.cohort.cells import parse_numbers
 from hdp.cohort.notes import REJECTED, WARNING
 from hdp.cohort.refitting import AS_IT_IS, METHOD_LABELS
 from hdp.cohort.validation import Validation, headline_figures
 from hdp.errors import InputError
 from hdp.risk.wording import interval, percent
-from hdp.ui import cohort_charts, cohort_input, cohort_report, session
+from hdp.ui import cohort_charts, cohort_input, cohort_report, session, shap_charts
 from hdp.ui.cohort_state import Scored
-from hdp.ui.frame import PAGES, chart, plain, table
+from hdp.ui.frame import PAGES, chart, plain
 from hdp.ui.risk_charts import waterfall
+from hdp.ui.widgets import Card, cards, table
 
 _SHOWN_CELLS = 2_000_000  # what a browser sorts with ease
 _FILTERS = {"All rows": None, "Warnings": WARNING, "Rejected": REJECTED}
@@ -108,7 +109,7 @@ def how_read(scored: Scored) -> None:
     st.markdown("  \n".join(f"**{r.topic}.** {plain(r.text)}" for r in reading.remarks(cohort)))
     cohort_input.corrections(cohort.table, cohort.task, cohort)
     st.caption("Numbers are given as the median, with the quartiles in brackets.")
-    table(reading.field_table(cohort), "how_the_file_was_read", row_height=30)
+    table(summary.field_table(cohort), "how_the_file_was_read")
     chart(cohort_charts.beside_training(cohort), key="distributions")
 
 
@@ -116,9 +117,9 @@ def reasons(scored: Scored) -> None:
     explanation, task = scored.explanation(), scored.cohort.task
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        chart(cohort_charts.importance(task, explanation), key="importance")
+        chart(shap_charts.importance(task, explanation.values, explanation.codes), key="importance")
     with right:
-        chart(cohort_charts.beeswarm(task, explanation), key="beeswarm")
+        chart(shap_charts.beeswarm(task, explanation.values, explanation.codes), key="beeswarm")
     st.caption(cohort_report.about_explanation(scored.cohort, explanation))
 
 
@@ -137,10 +138,7 @@ def validation(scored: Scored) -> None:
             st.warning(plain(" ".join(found.cautions)))
         if not found.enough:
             return
-        for column, figure in zip(st.columns(4, border=True), headline_figures(found), strict=True):
-            with column.container(gap=None):
-                st.metric(figure.label, figure.value, help=figure.meaning)
-                st.caption(figure.interval)
+        cards([Card(*figure) for figure in headline_figures(found)])
         charts = cohort_report.validation_charts(found)
         for column, (title, drawn) in zip(st.columns(3), charts.items(), strict=True):
             with column:

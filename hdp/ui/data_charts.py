@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from hdp.studies.describe import WITH, WITHOUT, rising
-from hdp.tasks import Task
+from hdp.studies.describe import WITH, WITHOUT
 from hdp.ui.curve_charts import axes, translucent
-from hdp.ui.theme import FAINT, LOWERS, RAISES, SEQUENTIAL, figure
+from hdp.ui.theme import LOWERS, RAISES, SEQUENTIAL, figure
 
 _MOST_LABELLED = 20  # columns of a heatmap that have room for their numbers
 _PALE = ["#5FA8D3", "#FFFFFF", "#EC9659"]  # the diverging colours, light enough to write on
@@ -53,37 +52,10 @@ def heatmap(table: pd.DataFrame, digits: str, *, centred: bool, height: int = 0)
             for row in table.to_numpy()
         ],
         texttemplate="%{text}" if labelled else None,
-        textfont={"size": 13},
+        textfont={"size": 13 if table.shape[1] <= 12 else 11},
         hovertemplate="%{y}<br>%{x}<br>%{text}<extra></extra>",
         showscale=not labelled,
         xgap=2,
         ygap=2,
         **(scale if centred else {"colorscale": SEQUENTIAL[:2], "zmin": 0, "zmax": 1}),
-    )
-
-
-def swarm(task: Task, values: pd.DataFrame, fields: list[str]) -> go.Figure:
-    """A dot for each patient who had the test: its SHAP value, coloured by the finding's rank."""
-    labels = [escape(rising(task.field(name))) for name in fields]
-    yaxis = {"tickvals": list(range(len(fields))), "ticktext": labels, "showgrid": False,
-             "range": [len(fields) - 0.4, -0.6]}  # fmt: skip
-    xaxis = {"zeroline": True, "zerolinecolor": FAINT}
-    chart = axes("Contribution to the risk (points)", "", 90 + 32 * len(fields), xaxis, yaxis)
-    rng = np.random.default_rng(0)
-    for position, name in enumerate(fields):
-        codes = pd.Series(task.codes[values.index, task.names.index(name)], values.index).dropna()
-        ranks = codes.rank(method="dense")
-        chart.add_scatter(
-            x=100 * values.loc[codes.index, name],
-            y=position + rng.uniform(-0.28, 0.28, len(codes)),
-            mode="markers",
-            marker={"color": (ranks - 1) / max(ranks.max() - 1, 1), "coloraxis": "coloraxis",
-                    "size": 5, "opacity": 0.75},
-            text=[escape(task.field(name).brief(code)) for code in codes],
-            hovertemplate="%{text}: %{x:+.1f}<extra></extra>",
-        )  # fmt: skip
-    bar = {"tickvals": [0, 1], "ticktext": ["Low, or<br>first level", "High, or<br>last level"]}
-    colours = {"colorscale": [LOWERS, FAINT, RAISES], "cmin": 0, "cmax": 1}
-    return chart.update_layout(
-        showlegend=False, coloraxis=colours | {"colorbar": bar | {"thickness": 10, "len": 0.5}}
     )

@@ -3,14 +3,12 @@
 import pandas as pd
 import streamlit as st
 
-from hdp.studies import describe, store
+from hdp.studies import chest_pain, describe, store
 from hdp.studies.wording import label
 from hdp.tasks import Task
-from hdp.ui import data_charts
-from hdp.ui.benchmark_widgets import choose, numbers
+from hdp.ui import data_charts, shap_charts
 from hdp.ui.frame import chart, plain
-
-_MOST_FIELDS = 14  # in the chart of SHAP values
+from hdp.ui.widgets import choose, table
 
 
 def card(task: Task) -> None:
@@ -30,7 +28,7 @@ def card(task: Task) -> None:
                 st.markdown(f"**{title}**  \n{plain(text)}")
     with right:
         fields = [(field.title, field.name, field.stage, field.required) for field in task.fields]
-        numbers(pd.DataFrame(fields, columns=["Field", "Column", "Stage", "Required"]), "fields")
+        table(pd.DataFrame(fields, columns=["Field", "Column", "Stage", "Required"]), "fields")
 
 
 def distributions(task: Task) -> None:
@@ -45,7 +43,7 @@ def distributions(task: Task) -> None:
         chart(data_charts.distribution(found, field.title, log=describe.logarithmic(task, field)))
     with right:
         st.caption("Median and quartiles, or the share with that finding, among those measured.")
-        numbers(describe.by_outcome(task), "findings_by_outcome", rows=16)
+        table(describe.by_outcome(task), "findings_by_outcome", rows=16)
 
 
 def gaps(task: Task) -> None:
@@ -55,14 +53,16 @@ def gaps(task: Task) -> None:
         return
     left, right = st.columns(2, gap="large")
     with left:
-        chart(data_charts.heatmap(shares, ".0%", centred=False))
+        figure = data_charts.heatmap(shares, ".0%", centred=False)
+        sites = [name.replace(" (", "<br>(") for name in figure.layout.xaxis.ticktext]
+        chart(figure.update_xaxes(ticktext=sites, tickangle=0))
     with right:
         why = " Which tests were done can betray the hospital, and with it the outcome."
         st.write(
             f"The share of patients for whom each test was not done.{why if task.site else ''} "
             "No model is told that a value was missing: a gap is filled from what is known."
         )
-        numbers((100 * shares).reset_index(names="Field"), "gaps", digits="%.0f%%")
+        table((100 * shares).reset_index(names="Field"), "gaps", digits="%.0f%%")
 
 
 def correlations(task: Task) -> None:
@@ -78,7 +78,7 @@ def correlations(task: Task) -> None:
             + (f", in a sample of at most {describe.CORRELATED_ROWS:,}." if thinned else ".")
         )
         own = matrix.iloc[1:, 0].sort_values(key=abs, ascending=False).rename("With outcome")
-        numbers(own.rename_axis("Finding").reset_index(), "correlations", rows=16, digits="%+.2f")
+        table(own.rename_axis("Finding").reset_index(), "correlations", rows=16, digits="%+.2f")
 
 
 def importance(task: Task) -> None:
@@ -87,12 +87,11 @@ def importance(task: Task) -> None:
         st.write(plain(f"The served model has no SHAP tables yet. Run: hdp train {words}"))
         return
     ranked, labels = describe.importance(task, found.values), {f.name: f.label for f in task.fields}
+    views = ["Single fields", "Interactions"][: 1 + bool(len(found.interactions))]
+    view = choose("Of", views, "shap view")
     left, right = st.columns([3, 2], gap="large")
-    with right:
-        views = ["Single fields", "Interactions"][: 1 + bool(len(found.interactions))]
-        view = choose("Of", views, "shap view")
     if view == "Single fields":
-        figure = data_charts.swarm(task, found.values, list(ranked["field"][:_MOST_FIELDS]))
+        figure = shap_charts.beeswarm(task, found.values, task.codes[found.values.index])
         shown = {
             "Field": ranked["field"].map(labels),
             "All patients": 100 * ranked["everyone"],
@@ -115,36 +114,36 @@ def importance(task: Task) -> None:
     with left:
         chart(figure)
     with right:
-        numbers(pd.DataFrame(shown), "shap", rows=13, digits="%.1f")
+        table(pd.DataFrame(shown), "shap", rows=13, digits="%.1f")
         st.caption(
             f"Mean absolute SHAP values of {label(found.model)}, in points of risk, estimated on "
             f"up to {len(found.values)} training patients. {note}"
         )
 
 
-def chest_pain(task: Task) -> None:
-    counts, check = describe.chest_pain_features(), describe.chest_pain_check()
+def chest_pain_codes(task: Task) -> None:
+    counts, check = chest_pain.features(), chest_pain.outside_check()
     agreeing, records = counts.to_numpy().trace(), counts.to_numpy().sum()
     st.write(
         "The UCI code book makes having no pain the strongest sign of disease. The records say "
         "that its chest-pain codes run the other way, and hdp follows the records. This is our own "
         "analysis, not a correction by the publisher."
     )
-    numbers(describe.chest_pain_codes(), "chest_pain_codes")
+    table(chest_pain.codes(), "chest_pain_codes")
     left, right = st.columns(2, gap="large")
     with left:
         st.markdown(
             f"**The code is the number of features plus one in {agreeing} of {records} records**"
         )
         shown = counts.rename(columns=lambda count: f"{count} feature{'s' * (count != 1)}")
-        numbers(shown.reset_index(names="Code"), "chest_pain_features")
+        table(shown.reset_index(names="Code"), "chest_pain_features")
         st.caption(
             "The full files of Hungary, Switzerland and Long Beach record whether pain was "
             "substernal, provoked by exertion and relieved by rest. Cleveland’s do not."
         )
     with right:
         st.markdown("**An outside score under each reading**")
-        numbers(check, "chest_pain_check")
+        table(check, "chest_pain_check")
         st.caption(
             "The CAD Consortium score (doi:10.1136/bmj.e3485) uses age, sex and pain, and was "
             "fitted on other patients. Those without pain count as non-anginal."

@@ -1,10 +1,10 @@
 """What every page shares. A page calls `open_page` first, so it works when opened by its link."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -13,7 +13,6 @@ from hdp.tasks import Task, get_task, task_names
 from hdp.training.store import open_artifacts
 
 if TYPE_CHECKING:
-    import pandas as pd
     import plotly.graph_objects as go
 
 PAGES = {
@@ -85,32 +84,3 @@ def refusals() -> Iterator[None]:
 def chart(figure: "go.Figure", *, key: str | None = None, **options: Any) -> Any:
     config = {"displayModeBar": False, "showSendToCloud": False}
     return st.plotly_chart(figure, theme=None, config=config, key=key, **options)
-
-
-def download_data(make: Callable[[], bytes], rows: int) -> bytes | Callable[[], bytes]:
-    """A small file is made now, and a large one when it is asked for. Streamlit can discard the
-    latter before the browser has fetched it, if other sessions are busy at that moment."""
-    return make() if rows <= 10_000 else make
-
-
-def table(
-    data: "pd.DataFrame",
-    name: str,
-    *,
-    height: int | Literal["auto", "content"] = "content",
-    **options: Any,
-) -> None:
-    """A table, with a button that downloads it as `name`.csv."""
-    from hdp.cohort.export import to_csv
-
-    st.dataframe(data, hide_index=True, height=height, **options)
-    st.download_button(
-        "Download CSV",
-        download_data(lambda: to_csv(data), len(data)),
-        f"{name}.csv",
-        "text/csv",
-        key=f"download {name}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )

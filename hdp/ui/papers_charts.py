@@ -10,23 +10,13 @@ from hdp.studies.claims import Finding
 from hdp.studies.papers import Paper
 from hdp.ui import curve_charts
 from hdp.ui.curve_charts import Style
-from hdp.ui.theme import FAINT, INK, MUTED, PALETTE, PRIMARY, RAISES, SEQUENTIAL, figure
-
-_BOX = (
-    f"border:1px solid {FAINT};background:{SEQUENTIAL[0]};border-radius:0.4rem;"
-    "padding:0.15rem 0.6rem;text-align:center;font-size:0.9rem"
-)
+from hdp.ui.theme import INK, MUTED, PALETTE, PRIMARY, RAISES, figure
 
 
 def diagram(paper: Paper) -> str:
     """The method's steps, as HTML."""
-
-    def step(boxes: tuple[str, ...]) -> str:
-        inside = "".join(f'<div style="{_BOX}">{text}</div>' for text in boxes)
-        return f'<div style="display:grid;gap:3px">{inside}</div>'
-
-    steps = f'<span style="color:{MUTED}">→</span>'.join(map(step, paper.diagram))
-    return f'<div style="display:flex;gap:0.4rem;align-items:center">{steps}</div>'
+    steps = ("".join(f"<span>{text}</span>" for text in boxes) for boxes in paper.diagram)
+    return f'<div class="diagram"><div>{"</div>→<div>".join(steps)}</div></div>'
 
 
 def strips(rows: dict[str, np.ndarray], metric: str, colours: list[str]) -> go.Figure:

@@ -8,8 +8,8 @@ from hdp.studies.datasets import TITLES
 from hdp.studies.papers import Paper
 from hdp.studies.wording import DEFINITIONS, label
 from hdp.ui import papers_charts
-from hdp.ui.benchmark_widgets import choose, numbers
 from hdp.ui.frame import chart
+from hdp.ui.widgets import Card, cards, choose, download_csv
 
 
 def overview() -> None:
@@ -17,13 +17,16 @@ def overview() -> None:
         st.columns(3, gap="large"), DEFINITIONS.items(), strict=True
     ):
         column.write(f"**{term}** {meaning}")
-    numbers(claims.claims_table(claims.findings()), "claims")
+    found = claims.claims_table(claims.findings())
+    st.table(found, border="horizontal", hide_index=True)  # which wraps, so no column is hidden
+    download_csv(found, "claims")
     made = store.manifest()
     st.caption(f"The studies ran on the {made['budget']} budget, with seed {made['seed']}.")
 
 
 def method(paper: Paper) -> None:
-    words, picture = st.columns([5, 6], gap="large", vertical_alignment="center")
+    halves = st.container(key="halves")
+    words, picture = halves.columns([5, 6], gap="large", vertical_alignment="center")
     with words.container(gap="xxsmall"):
         st.write(paper.method)
         st.caption(f"{paper.authors}. doi:{paper.doi}")
@@ -38,17 +41,14 @@ def claim(paper: Paper) -> None:
     }
     chosen = options[choose("Claim", list(options), f"claim {paper.name}")]
     found, measure = claims.finding(paper, chosen), METRICS[chosen.metric].label
-    cards = [
-        (f"{measure} claimed by the paper", found.claimed, paper.protocol),
-        ("Reproduced", found.figure(found.reproduced.mean()), found.spread),
-        ("Leak-free", found.figure(found.leak_free[0]), f"95% interval {found.interval}"),
+    figures = [
+        Card(f"{measure} claimed by the paper", found.claimed, paper.protocol),
+        Card("Reproduced", found.figure(found.reproduced.mean()), found.spread),
+        Card("Leak-free", found.figure(found.leak_free[0]), f"95% interval {found.interval}"),
     ]
     left, right = st.columns(2, gap="large")
     with left:
-        for column, (title, value, detail) in zip(st.columns(3, border=True), cards, strict=True):
-            with column.container(gap=None):
-                st.metric(title, value)
-                st.caption(detail)
+        cards(figures)
         st.write("\n".join(f"- {line}" for line in found.measured))
         st.caption(
             f"Reproduced on “{TITLES[chosen.data]}”. The leak-free figure is the benchmark’s "

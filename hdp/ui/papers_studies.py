@@ -14,11 +14,11 @@ from hdp.studies.datasets import DATASETS, TITLES
 from hdp.studies.papers import RFE_FIELDS, Claim, Paper
 from hdp.studies.wording import METRIC_LABELS, label, p_value, wide
 from hdp.ui import papers_charts
-from hdp.ui.benchmark_widgets import choose, numbers
 from hdp.ui.curve_charts import interval_dots
 from hdp.ui.data_charts import heatmap
 from hdp.ui.frame import chart
 from hdp.ui.theme import MUTED, PRIMARY, RAISES
+from hdp.ui.widgets import choose, table
 
 _SHARE = {"tickformat": ".0%", "hoverformat": ".1%"}
 
@@ -29,7 +29,7 @@ def _show(figure: go.Figure, data: pd.DataFrame, name: str, note: str, **formats
         chart(figure)
     with right:
         st.caption(note)
-        numbers(data, name, formats, rows=9)
+        table(data, name, formats, rows=9)
 
 
 def _of_data(name: str, paper: Paper) -> tuple[pd.DataFrame, str]:
@@ -44,8 +44,8 @@ def _pick_claim(paper: Paper) -> Claim:
     return claims[choose("Data", list(claims), "claimed data", TITLES)]
 
 
-def _by_model(table: pd.DataFrame) -> pd.DataFrame:
-    return table.rename(index=label).reset_index(names="Model")
+def _by_model(scores: pd.DataFrame) -> pd.DataFrame:
+    return scores.rename(index=label).reset_index(names="Model")
 
 
 def differences(metrics: list[str], note: str, paper: Paper) -> None:
@@ -128,7 +128,7 @@ def diversity(paper: Paper) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         shown = {"Members": pairs, "Q statistic": found["q"], "Cohen’s kappa": found["kappa"]}
-        numbers(pd.DataFrame(shown), "diversity")
+        table(pd.DataFrame(shown), "diversity")
     right.write(
         "A vote gains only where its members make different mistakes. Q is 0 when two members err "
         "independently, and near 1 when they err on the same patients. Kappa is the agreement of "
@@ -146,7 +146,7 @@ def rankings(paper: Paper) -> None:
     with right:
         chart(papers_charts.ranks(compared).update_layout(height=290))
     st.caption("Z-scores and ranks of the mean metrics. Both magnify small gaps: see the table.")
-    numbers(_by_model(compared), "ehad_metrics")
+    table(_by_model(compared), "ehad_metrics")
 
 
 def training_size(_paper: Paper) -> None:
@@ -201,7 +201,7 @@ def prevalence(paper: Paper) -> None:
 
 def worst_errors(paper: Paper) -> None:
     claim = _pick_claim(paper)
-    numbers(open_benchmark(DATASETS[claim.task]).worst_errors(claim.model, 8), "worst_errors")
+    table(open_benchmark(DATASETS[claim.task]).worst_errors(claim.model, 8), "worst_errors")
     st.caption(f"The most confident mistakes of {label(claim.model)}. Rows count from 0.")
 
 
@@ -218,7 +218,7 @@ def sizes(paper: Paper) -> None:
 
 
 def proposed(_paper: Paper) -> None:
-    numbers(readings.proposed_and_best(), "architecture")
+    table(readings.proposed_and_best(), "architecture")
     st.caption(
         "The paper’s rule proposes a network from a data set’s size and shape. The best of seven "
         "is picked after the fact, so its figure is a little flattered."

@@ -13,6 +13,7 @@ from hdp.ui import form, risk_charts
 from hdp.ui.exhibits import show_exhibits
 from hdp.ui.frame import chart, plain, refusals
 from hdp.ui.session import load_models, scope
+from hdp.ui.widgets import download
 
 _MAPS = {"Attention": "ft_transformer", "Grad-CAM": "cnn"}
 
@@ -118,15 +119,7 @@ def report(visit: Consultation) -> None:
     )
     with refusals():
         check_reference(reference)
-    st.download_button(
-        "Download PDF",
-        lambda: pdf_report(visit, reference),
-        "hdp-report.pdf",
-        "application/pdf",
-        type="primary",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    download("Download PDF", pdf_report(visit, reference), "hdp-report.pdf", type="primary")
     st.caption("For a letter")
     st.container(key="letter").code(visit.letter(), language=None, wrap_lines=True)
 

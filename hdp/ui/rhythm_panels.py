@@ -2,13 +2,14 @@
 
 from pathlib import PurePath
 
+import pandas as pd
 import streamlit as st
 
 from hdp.rhythm import store
 from hdp.rhythm.analysis import Analysis, analyse
 from hdp.rhythm.examples import EXAMPLES, simulate
 from hdp.rhythm.reader import read
-from hdp.ui.frame import table
+from hdp.ui.widgets import table
 
 _UPLOAD = "Your file"
 _TEST_SETS = {
@@ -20,7 +21,8 @@ _TEST_SETS = {
 
 def pick_recording() -> None:
     """The uploader and the examples. An upload stays in the session when the page is left."""
-    st.file_uploader(
+    row = st.container(key="recording", horizontal=True)
+    row.file_uploader(
         "Your RR intervals",
         accept_multiple_files=True,
         key="rhythm upload",
@@ -29,12 +31,7 @@ def pick_recording() -> None:
         "WFDB annotations (.atr or .qrs) together with their .hea file.",
     )
     choices = [_UPLOAD] * bool(st.session_state.get("rhythm files")) + list(EXAMPLES)
-    st.radio(
-        "Show",
-        choices,
-        key="rhythm choice",
-        persist_state="session",
-    )
+    row.radio("Show", choices, key="rhythm choice", persist_state="session")
 
 
 def _keep_upload() -> None:
@@ -75,32 +72,20 @@ def accuracy() -> None:
     )
     results = store.results()
     rows = results[results["set"] == chosen]
-    shown = rows.assign(
-        model=rows["model"].map(store.MODELS),
-        span=[f"{row.mae_low:.2f} to {row.mae_high:.2f}" for row in rows.itertuples()],
-    )
-    columns = {
-        "model": ("Model", None),
-        "mae": ("Burden error", "%.2f"),
-        "span": ("95% range", None),
-        "rmse": ("RMSE", "%.2f"),
-        "smape": ("SMAPE", "%.0f%%"),
-        "sensitivity": ("Sensitivity", "%.3f"),
-        "specificity": ("Specificity", "%.3f"),
-        "f1": ("F1", "%.3f"),
-    }
-    shown = shown[list(columns)].dropna(axis=1, how="all")
     st.caption(
         f"{rows['records'].iloc[0]:.0f} recordings, {rows['hours'].iloc[0]:.0f} hours, used for no "
         "training or tuning. Burden error is the mean absolute error of a recording's burden, in "
         "percentage points. This page uses AMCCNet."
     )
-    table(
-        shown.rename(columns={name: label for name, (label, _) in columns.items()}),
-        f"af_accuracy_{chosen}",
-        column_config={
-            label: st.column_config.NumberColumn(format=style)
-            for label, style in columns.values()
-            if style
-        },
-    )
+    shown = {
+        "Model": rows["model"].map(store.MODELS),
+        "Burden error": rows["mae"],
+        "95% range": [f"{row.mae_low:.2f} to {row.mae_high:.2f}" for row in rows.itertuples()],
+        "RMSE": rows["rmse"],
+        "SMAPE": rows["smape"],
+        "Sensitivity": rows["sensitivity"],
+        "Specificity": rows["specificity"],
+        "F1": rows["f1"],
+    }
+    formats = {"Burden error": "%.2f", "RMSE": "%.2f", "SMAPE": "%.0f%%"}
+    table(pd.DataFrame(shown).dropna(axis=1, how="all"), f"af_accuracy_{chosen}", formats)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import hdp
-from hdp.cohort import reading, samples
+from hdp.cohort import reading, samples, summary
 from hdp.cohort.choices import Question
 from hdp.tasks import BUILT_IN, HEART, Field, Level, Task
 from hdp.tasks.fields import FileForms
@@ -116,11 +116,11 @@ def test_the_account_of_a_file(read, in_layout):
     cohort = read(in_layout(HEART.table[:303], "kaggle").drop(columns="thal"))
     assert "0 is read as present and 1 as absent: 139 of 303" in said(cohort)["Outcome"]
     assert said(cohort)["Training data"].startswith("303 rows matched")
-    fields = reading.field_table(cohort).set_index("Field")
+    fields = summary.field_table(cohort).set_index("Field")
     assert fields.loc["Chest pain", "Read as"].endswith("0 = typical")
     assert fields.loc["Thallium scan", "Not done"] == "100%"
     assert fields.loc["Sex", ["Your file", "Training"]].tolist() == ["male 68%", "male 79%"]
-    assert reading.distributions(cohort)["sex"]["file"].tolist() == [97 / 303, 206 / 303]
+    assert summary.distributions(cohort)["sex"]["file"].tolist() == [97 / 303, 206 / 303]
 
 
 @pytest.mark.parametrize("task", BUILT_IN.values(), ids=list(BUILT_IN))
@@ -178,4 +178,4 @@ def test_a_task_of_the_users_own(words, read):
         "nothing is known",
         "Blood group must be one of A+, A-, NA",
     ]
-    assert len(reading.field_table(cohort)) == len(reading.distributions(cohort)) == 3
+    assert len(summary.field_table(cohort)) == len(summary.distributions(cohort)) == 3

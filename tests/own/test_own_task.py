@@ -135,6 +135,10 @@ def test_a_group_keeps_a_patients_rows_in_one_fold(train):
         (lambda t: pd.concat([t, t.head(3)]).drop(columns="Patient ID"), "3 rows repeat"),
         (lambda t: visits(), "'Patient ID' repeats"),
         (lambda t: t.assign(**{"mean area": ["<5", *t["mean area"][1:]]}), "line 2 has '<5'"),
+        (
+            lambda t: t.assign(size=[f"{i % 50} {'mm' if i % 2 else 'cm'}" for i in t.index]),
+            "mixes the units 'cm', 'mm'",
+        ),
         (lambda t: t.drop(columns="diagnosis"), "no single column 'diagnosis'"),
     ],
 )
@@ -143,6 +147,34 @@ def test_a_table_that_cannot_be_learned_from_honestly_is_refused(train, change, 
     assert result.exit_code == 2
     assert message in result.stderr
     assert "mine" not in task_names()
+
+
+@pytest.mark.parametrize("unit", [" mm", "%", " kg/m2"])
+def test_units_typed_in_the_cells_give_the_bare_numbers(train, unit):
+    table = tumours().iloc[:, [1, 2, -1]]
+    typed = table["mean radius"].map(f"{{}}{unit}".format, na_action="ignore")
+    others = {
+        "stage": [("1a", "1b", "2")[i % 3] for i in table.index],
+        "seen": [f"{1 + i % 28} Jan 2020" for i in table.index],
+    }
+    assert train(table.assign(**{"mean radius": typed}, **others), *TARGET).exit_code == 0
+    task = get_task("mine")
+    assert task.names == ["mean radius", "mean texture", "stage"]
+    assert (task.fields[0].unit, task.fields[2].level_names) == (unit.strip(), ("1a", "1b", "2"))
+    np.testing.assert_array_equal(task.codes[:, 0], table["mean radius"])
+    again = hdp.read_cohort(task.folder.parents[2] / "table.csv", "mine")
+    np.testing.assert_array_equal(again.codes, task.codes)
+
+
+def test_a_decisive_test_not_done_gives_the_usual_risk(train):
+    """Two in five have a raised marker and are ill. The mean marker is a raised one too."""
+    rng = np.random.default_rng(0)
+    marker = np.where(rng.random(600) < 0.4, rng.uniform(2, 9, 600), rng.uniform(0, 1, 600))
+    ill = (marker > 1) ^ (rng.random(600) < 0.03)
+    table = pd.DataFrame({"marker": marker, "pulse": rng.normal(70, 9, 600), "ill": ill})
+    assert train(table, "--target", "ill", models="xgboost").exit_code == 0
+    patients = pd.DataFrame({"marker": [0.5, 5, None], "pulse": 70})
+    np.testing.assert_allclose(hdp.load("mine").risk(patients), [0.03, 0.97, 0.4], atol=0.08)
 
 
 def test_which_value_is_the_outcome_is_never_guessed(train):

@@ -137,7 +137,7 @@ def test_training_learns_is_served_and_resumes(data, tmp_path, monkeypatch):
 def test_training_refuses_at_once(data, tmp_path):
     (tmp_path / "af").mkdir()
     (tmp_path / "af" / store.MANIFEST).write_text('{"format": 1, "budget": "standard"}')
-    with pytest.raises(InputError, match="would replace the standard model"):
+    with pytest.raises(InputError, match="had the standard budget"):
         training.train(data, budget="quick", out=tmp_path)
     with pytest.raises(InputError, match="ltafdb"):
         training.train(tmp_path)

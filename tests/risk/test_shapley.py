@@ -61,6 +61,20 @@ def test_the_waterfall_ends_at_the_displayed_risk_in_any_setting(setting):
             )
 
 
+@pytest.mark.parametrize("task", BUILT_IN.values(), ids=list(BUILT_IN))
+def test_the_waterfall_starts_near_the_prevalence(task):
+    base = hdp.load(task).explain(task.table.head(1)).base
+    assert base == pytest.approx(task.outcomes.mean(), abs=0.12)
+
+
+def test_a_raised_troponin_gets_the_credit_for_a_heart_attack():
+    model = hdp.load("heart_attack")
+    patient = pd.DataFrame([model.task.examples["Man, 66, raised troponin"]])
+    parts = model.explain(patient).values.iloc[0]
+    assert parts["troponin"] > 0.35
+    assert parts.drop(["troponin", "ck_mb"]).abs().max() < 0.03
+
+
 def test_a_cohorts_estimates_sum_exactly_and_are_near_the_exact_values():
     model, patients = hdp.load("heart", "xgboost"), HEART.table.iloc[::2]
     estimated = model.explain(patients)

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from hdp import home, load
-from hdp.studies import claims, describe, report, store
+from hdp.studies import chest_pain, claims, describe, report, store
 from hdp.studies.benchmark import LEFT_OUT, REFITTED, STAGE, open_benchmark
 from hdp.tasks import BUILT_IN
 
@@ -100,7 +100,7 @@ def test_the_descriptions_agree_with_pandas_and_scipy():
 
 
 def test_the_chest_pain_evidence():
-    counts = describe.chest_pain_features().to_numpy()
+    counts = chest_pain.features().to_numpy()
     assert (counts.trace(), counts.sum()) == (530, 609)
-    check = describe.chest_pain_check()
+    check = chest_pain.outside_check()
     assert (check["AUC by the records"] > check["AUC by the code book"]).all()

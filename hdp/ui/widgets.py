@@ -1,13 +1,14 @@
-"""Small pieces that the Benchmark, Papers and Data pages share."""
+"""Small pieces that the pages share."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
 
+from hdp.cohort.export import to_csv
 from hdp.evaluation.metrics import METRICS
-from hdp.ui.frame import refusals, table
+from hdp.ui.frame import refusals
 
 _ROW, _LETTER = 28, 6.2  # pixels
 
@@ -37,7 +38,22 @@ def choose(label: str, options: Sequence[str], key: str, names: Mapping[str, str
     return chosen or options[0]
 
 
-def numbers(
+class Card(NamedTuple):
+    label: str
+    value: str | None
+    detail: str
+    help: str | None = None
+
+
+def cards(figures: Sequence[Card]) -> None:
+    """A row of headline figures."""
+    for column, card in zip(st.columns(len(figures), border=True), figures, strict=True):
+        with column.container(gap=None):
+            st.metric(card.label, card.value, help=card.help)
+            st.caption(card.detail)
+
+
+def table(
     data: pd.DataFrame,
     name: str,
     formats: Mapping[str, str] = {},
@@ -61,5 +77,23 @@ def numbers(
     for column in [name for name in data if name not in columns and data.shape[1] > 8]:
         width = 20 + int(_LETTER * max(map(len, map(str, [column, *data[column]]))))
         columns[column] = st.column_config.Column(width=width, pinned=column == data.columns[0])
-    height: int | Literal["content"] = "content" if len(data) <= rows else 38 + _ROW * rows
-    table(data, name, height=height, row_height=_ROW, column_config=columns, placeholder="")
+    st.dataframe(
+        data,
+        hide_index=True,
+        height="content" if len(data) <= rows else 38 + _ROW * rows,
+        row_height=_ROW,
+        column_config=columns,
+        placeholder="",
+    )
+    download_csv(data, name)
+
+
+def download_csv(data: pd.DataFrame, name: str) -> None:
+    download("Download CSV", to_csv(data), f"{name}.csv", key=f"download {name}", type="tertiary")
+
+
+def download(label: str, data: bytes | Callable[[], bytes], name: str, **options: Any) -> None:
+    """Given a function, the file is made only when it is asked for. Streamlit can discard such a
+    file before the browser has it, if other sessions are busy, so give bytes where that is quick.
+    """
+    st.download_button(label, data, name, on_click="ignore", icon=":material/download:", **options)
