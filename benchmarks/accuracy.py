@@ -5,7 +5,11 @@ from pathlib import Path
 
 import joblib
 import pandas as pd
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from benchmarks.common import ask_peer, table
 from hdp import home
@@ -17,6 +21,8 @@ from hdp.training.jobs import Failure, Job, run_jobs, workers
 from hdp.training.protocol import Split, questions, splits
 
 PEERS = ("Logistic regression", "Random forest", "CatBoost", "EBM", "AutoGluon")
+# The five can see that a test is missing. This one cannot, so its shift is the harder bar.
+MEAN_FILLED = "Logistic regression, gaps at the mean"
 SEEDS = (42, 43, 44)  # defaults are chosen on seeds 1 to 3
 
 
@@ -40,10 +46,15 @@ def peers_risks(task: Task, seed: int) -> pd.DataFrame:
     answers = run_jobs(jobs, f"{task.name}: peers")
     if failed := [one for one in answers.values() if isinstance(one, Failure)]:
         raise RuntimeError(failed[0].reason)
-    return pd.concat(
-        questions(task, split)[0].assign(**{peer: answers[peer, split.name][0] for peer in PEERS})
-        for split in folds
-    )
+
+    def of_fold(split: Split) -> pd.DataFrame:
+        labels, asked = questions(task, split)
+        plain = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression(max_iter=1000))
+        plain.fit(task.codes[split.fit], task.outcomes[split.fit])
+        risks = {peer: answers[peer, split.name][0] for peer in PEERS}
+        return labels.assign(**risks, **{MEAN_FILLED: plain.predict_proba(asked)[:, 1]})
+
+    return pd.concat(map(of_fold, folds))
 
 
 def _compare(task: Task, seed: int) -> pd.DataFrame:
@@ -52,10 +63,10 @@ def _compare(task: Task, seed: int) -> pd.DataFrame:
     ours = nested.tables(run)
     intact = theirs["hidden"] == "nothing"
     found = []
-    for name in ("ensemble", *PEERS):
+    for name in ("ensemble", *PEERS, MEAN_FILLED):
         held_out, hidden = (
             (theirs[intact], theirs[~intact])
-            if name in PEERS
+            if name in theirs
             else (ours["predictions"], ours["not_done"])
         )
         loss = log_loss(task.outcomes[held_out["row"]], held_out[name].clip(1e-5, 1 - 1e-5))

@@ -10,6 +10,7 @@ import click
 from hdp import home
 from hdp.errors import InputError
 from hdp.methods.registry import BUDGETS, METHODS, with_members
+from hdp.threads import limit_native_threads
 
 Decorator = Callable[[Any], Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -39,6 +40,7 @@ class Command(click.Command):
 @click.version_option(package_name="hdp")
 def main() -> None:
     """Calibrated, explained heart disease risk. For research and teaching; not a medical device."""
+    limit_native_threads()
 
 
 main.command_class = Command

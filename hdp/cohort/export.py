@@ -8,7 +8,6 @@ from functools import partial
 
 import pandas as pd
 
-_FORMULA = r"\s*[=+\-@]|[\t\r]"
 _NUMBER = r" *[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)? *"
 # What Excel would show again as typed: not 007, 1.50 or a 16-digit identifier.
 _EXCEL_NUMBER = r"0|-?(?:[1-9][0-9]{0,9}|(?:0|[1-9][0-9]{0,5})\.[0-9]{0,8}[1-9])"
@@ -39,7 +38,7 @@ def _defused(column: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         return column
     text = column.astype("str")
-    risky = text.str.match(_FORMULA)
+    risky = text.str.lstrip().str.startswith(tuple("=+-@")) | text.str.startswith(("\t", "\r"))
     if not risky.any():
         return text
     return text.mask(risky & ~text.str.fullmatch(_NUMBER), "'" + text)

@@ -1,11 +1,9 @@
 """The served model, behind the form, the command and the API alike."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
-import joblib
 import numpy as np
 import pandas as pd
 from scipy.special import expit
@@ -13,6 +11,7 @@ from scipy.special import expit
 from hdp.methods.calibration import Platt
 from hdp.methods.exhibit import Exhibit
 from hdp.methods.registry import METHODS
+from hdp.risk.batches import score
 from hdp.risk.fitting import OnFit, fitted
 from hdp.risk.interval import half_width, held_out_covariance
 from hdp.risk.setting import Setting, at_prevalence, training_setting
@@ -25,7 +24,6 @@ from hdp.training.store import SERVED, Artifacts, open_artifacts
 if TYPE_CHECKING:
     from hdp.methods.base import Classifier
 
-_CHUNK = 4096
 _PROBE_TOLERANCE = 0.03
 
 
@@ -100,15 +98,7 @@ class RiskModel:
 
     def training_log_odds(self, codes: np.ndarray) -> np.ndarray:
         """Calibrated for the training population, whatever the setting."""
-        return self.stand_ins.log_odds(partial(_score, self.estimator, self.calibration), codes)
-
-
-def _score(estimator: "Classifier", calibration: Platt, codes: np.ndarray) -> np.ndarray:
-    if len(codes) <= _CHUNK // 2:
-        return calibration(estimator.decision_function(codes) if len(codes) else np.empty(0))
-    chunks = np.array_split(codes, 2 * -(-len(codes) // (2 * _CHUNK)))
-    with ThreadPoolExecutor(min(4, joblib.cpu_count())) as threads:
-        return calibration(np.concatenate(list(threads.map(estimator.decision_function, chunks))))
+        return self.stand_ins.log_odds(partial(score, self.estimator, self.calibration), codes)
 
 
 def load(
@@ -129,7 +119,7 @@ def serve(
     calibration = Platt(*served["calibration"])
     stand_ins = cache.remembered(
         cache.path_for(task, "stand-ins", name, artifacts.version(name), DECISIVE_SHIFT),
-        lambda: find_stand_ins(partial(_score, estimator, calibration), task.codes),
+        lambda: find_stand_ins(partial(score, estimator, calibration), task.codes),
     )
     setting = training_setting(task)
     return RiskModel(task, name, artifacts, estimator, calibration, stand_ins, setting)

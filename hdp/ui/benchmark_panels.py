@@ -145,20 +145,20 @@ def significance(bench: Benchmark) -> None:
 
 def not_done(bench: Benchmark) -> None:
     worst = worst_shifts(bench.shifts).sort_values("shift", key=abs)
+    st.write(
+        "A test that was not done should say nothing. We blank one field, or all after one "
+        "stage, for the patients who have it. The **not-done shift** is the worst change in "
+        "their mean risk, and ideally it is zero."
+    )
+    if bench.shifts.query("hidden == 'field'")["shift"].abs().max() > DECISIVE_SHIFT:
+        st.caption(
+            f"Where one field moves it by over {100 * DECISIVE_SHIFT:.0f} points, a served "
+            "model averages over real values of that field, and so shifts less than shown."
+        )
     left, right = st.columns([2, 3], gap="medium")
     with left:
         _dots(worst.assign(estimate=100 * worst["shift"]), "Not-done shift (points)", 0, "+.1f")
     with right:
-        st.write(
-            "A test that was not done should say nothing. We blank one field, or all after one "
-            "stage, for the patients who have it. The **not-done shift** is the worst change in "
-            "their mean risk, and ideally it is zero."
-        )
-        if bench.shifts.query("hidden == 'field'")["shift"].abs().max() > DECISIVE_SHIFT:
-            st.caption(
-                f"Where one field moves it by over {100 * DECISIVE_SHIFT:.0f} points, a served "
-                "model averages over real values of that field, and so shifts less than shown."
-            )
         view = choose("Rows", ["Worst of each model", "Every blanking"], "not done rows")
         rows = bench.shifts if view == "Every blanking" else worst
         shown = {
@@ -171,13 +171,11 @@ def not_done(bench: Benchmark) -> None:
 
 
 def costs(bench: Benchmark) -> None:
+    cost = choose("Cost", list(_COSTS), "cost", _COSTS)
+    measured = bench.artifacts.table("costs").sort_values(cost)
     left, right = st.columns([2, 3], gap="medium")
     with right:
-        cost = choose("Cost", list(_COSTS), "cost", _COSTS)
-        measured = bench.artifacts.table("costs").sort_values(cost)
-        shown = measured.set_index("model").rename(index=label, columns=_COSTS)[
-            list(_COSTS.values())
-        ]
+        shown = measured.set_index("model")[list(_COSTS)].rename(index=label, columns=_COSTS)
         table(
             shown.reset_index(names="Model"), "costs", {"Size (kB)": "%.0f"}, rows=14, digits="%.2f"
         )

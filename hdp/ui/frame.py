@@ -10,6 +10,7 @@ import streamlit as st
 
 from hdp.errors import InputError
 from hdp.tasks import Task, get_task, task_names
+from hdp.threads import limit_native_threads
 from hdp.training.store import open_artifacts
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ _HERE = Path(__file__).parent
 
 def open_page(title: str, *, pick_task: bool = True) -> Task:
     """Draw the menu, the task picker and the disclaimer, and return the chosen task."""
+    limit_native_threads()
     st.set_page_config(f"{title} · hdp", str(_HERE / "icon.svg"), layout="wide")
     st.html(_HERE / "style.css")
     with st.container(key="menu", horizontal=True, vertical_alignment="center", gap="xsmall"):

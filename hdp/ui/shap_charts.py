@@ -19,8 +19,8 @@ def _ranked(values: pd.DataFrame, codes: np.ndarray) -> pd.Series:
     return sizes.sort_values(ascending=False, kind="stable").head(_MOST_FIELDS)
 
 
-def _by_field(task: Task, names: pd.Index, title: str) -> go.Figure:
-    labels = [escape(task.field(name).rising) for name in names]
+def _by_field(names: list[str], title: str) -> go.Figure:
+    labels = list(map(escape, names))
     rows = {"tickvals": np.arange(len(names)), "ticktext": labels, "showgrid": False}
     limits = {"range": [len(names) - 0.4, -0.6], "ticklabelstandoff": 6}
     return axes(title, "", max(220, 80 + 27 * len(names)), {}, rows | limits)
@@ -28,7 +28,9 @@ def _by_field(task: Task, names: pd.Index, title: str) -> go.Figure:
 
 def importance(task: Task, values: pd.DataFrame, codes: np.ndarray) -> go.Figure:
     sizes = _ranked(values, codes)
-    chart = _by_field(task, sizes.index, "Mean size of effect (points)")
+    chart = _by_field(
+        [task.field(name).label for name in sizes.index], "Mean size of effect (points)"
+    )
     chart.update_xaxes(range=[0, 1.15 * max(sizes.max(), 0.1)])
     return chart.add_bar(
         x=sizes,
@@ -62,7 +64,7 @@ def beeswarm(task: Task, values: pd.DataFrame, codes: np.ndarray) -> go.Figure:
             )
         )
     dots = pd.concat(swarms)
-    chart = _by_field(task, names, "Effect on the risk (points)")
+    chart = _by_field([task.field(name).rising for name in names], "Effect on the risk (points)")
     chart.update_xaxes(zeroline=True, zerolinecolor=MUTED, zerolinewidth=1)
     key = {"tickvals": [0, 1], "ticktext": ["Low, or no", "High, or yes"], "thickness": 10}
     return chart.add_scatter(

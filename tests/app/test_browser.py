@@ -50,3 +50,15 @@ def test_the_server_listens_on_loopback_only(server):
         if connection.status == "LISTEN" and connection.laddr.port == urlsplit(server).port
     }
     assert listening == {"127.0.0.1"}
+
+
+def test_on_a_tablet_no_chart_is_squeezed_and_no_figure_is_cut(page):
+    page.set_viewport_size({"width": 820, "height": 1180})
+    for name in ("Rhythm", "Benchmark"):
+        page.goto(f"/{name}")
+        page.locator(".js-plotly-plot").first.wait_for()
+        page.wait_for_selector('[data-test-script-state="notRunning"]')
+        for chart in page.get_by_test_id("stPlotlyChart").all():
+            assert chart.bounding_box()["width"] > 380
+        figures = page.locator('[data-testid="stMetricValue"] *')
+        assert not figures.evaluate_all("all => all.some(e => e.scrollWidth > e.clientWidth)")

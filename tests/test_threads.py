@@ -1,0 +1,24 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+SCRIPT = """
+import numpy
+from hdp.cli import main
+main(["models", "--help"], standalone_mode=False)
+import threadpoolctl, torch
+pools = threadpoolctl.threadpool_info()
+print(max(torch.get_num_threads(), *(pool["num_threads"] for pool in pools)))
+"""
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="one core gives one thread anyway")
+@pytest.mark.parametrize(("setting", "threads"), [({}, "1"), ({"OMP_NUM_THREADS": "2"}, "2")])
+def test_a_command_gives_libraries_one_thread_unless_told_otherwise(setting, threads):
+    clean = {name: value for name, value in os.environ.items() if "_NUM_THREADS" not in name}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", SCRIPT], env=clean | setting, text=True
+    )
+    assert printed.split()[-1] == threads
