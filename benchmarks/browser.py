@@ -11,10 +11,10 @@ from functools import partial
 
 import pandas as pd
 import psutil
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import FilePayload, Page, sync_playwright
 
 import hdp
-from benchmarks.common import duration, seconds, simulated_patients, table
+from benchmarks.common import duration, seconds, simulated_intervals, simulated_patients, table
 from hdp.risk.wording import percent
 from hdp.ui.frame import PAGES
 
@@ -34,6 +34,7 @@ def _server() -> Iterator[psutil.Process]:
         yield psutil.Process(process.pid)
     finally:
         process.terminate()
+        process.wait()
 
 
 def _open(page: Page) -> None:
@@ -83,6 +84,50 @@ def _one_user(page: Page) -> list[tuple[str, str]]:
     ]
 
 
+def _tab(page: Page, name: str, text: str) -> float:
+    def opened() -> None:
+        page.get_by_role("tab", name=name).first.click()
+        _shown(page, text)
+        page.wait_for_selector(_IDLE)
+
+    return seconds(opened, 1)
+
+
+def _upload(page: Page, content: bytes, text: str) -> float:
+    def uploaded() -> None:
+        upload = FilePayload(name="upload.csv", mimeType="text/csv", buffer=content)
+        page.locator("input[type=file]").set_input_files(upload)
+        _shown(page, text)
+        page.wait_for_selector(_IDLE)
+
+    return seconds(uploaded, 1)
+
+
+def _details(page: Page) -> list[tuple[str, str]]:
+    """Each is the first of its kind in the server's life."""
+    tabs = {
+        "What if": "Vary one",
+        "Next test": "Decision points",
+        "Inside": "weight",
+        "Report": "a letter",
+    }
+    work = {"Patient, slowest other tab": max(_tab(page, *tab) for tab in tabs.items())}
+    _visit(page, "Compare")
+    work["Compare, three models side by side"] = _tab(page, "Side by side", "Grad-CAM")
+    _visit(page, "Cohort")
+    for rows in (1000, 100_000):
+        content, size = simulated_patients(rows).to_csv(index=False).encode(), f"{rows:,} rows"
+        work[f"Upload to risks, {size}"] = _upload(page, content, f"{size} scored")
+        work[f"What drives the risks, {size}"] = _tab(page, "What drives", "Shapley values of")
+        work[f"Validation, {size}"] = _tab(page, "Validation", "Save as a setting")
+        _tab(page, "Risks", "Tick a row")
+        page.get_by_role("button", name="Another file").click()
+    page.keyboard.press("Escape")
+    _visit(page, "Rhythm")
+    work["Upload to AF burden, 168 hours"] = _upload(page, simulated_intervals(7), "168 h")
+    return [(name, duration(taken)) for name, taken in work.items()]
+
+
 def _ten_users(pages: list[Page], server: psutil.Process) -> list[tuple[str, str]]:
     """Each enters their own patient and uploads their own file, and must see their own results."""
     model, memory = hdp.load("heart"), []
@@ -102,10 +147,10 @@ def _ten_users(pages: list[Page], server: psutil.Process) -> list[tuple[str, str
         files = [simulated_patients(2000 + age, seed=age) for age in ages]
         for page, patients in zip(pages, files, strict=True):
             content = patients.to_csv(index=False).encode()
-            upload = {"name": "cohort.csv", "mimeType": "text/csv", "buffer": content}
+            upload = FilePayload(name="cohort.csv", mimeType="text/csv", buffer=content)
             if turn:
                 page.get_by_role("button", name="Another file").click()
-            page.locator("input[type=file]").set_input_files(upload)  # type: ignore[arg-type]
+            page.locator("input[type=file]").set_input_files(upload)
         for page, patients in zip(pages, files, strict=True):
             _shown(page, f"{len(patients):,} rows scored")
             page.wait_for_selector(_IDLE)
@@ -126,5 +171,8 @@ def measure() -> str:
         with _server() as server:
             _open(page)
             rows = [("Start to form", duration(time.perf_counter() - started)), *_one_user(page)]
+            rows += _details(page)
+            page.close()
+        with _server() as server:
             rows += _ten_users([browser.new_page() for _ in range(10)], server)
     return table(["Work", "Measured"], rows)

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from hdp.rhythm.examples import EXAMPLES, simulate
 from hdp.tasks import HEART, Task
 
 
@@ -41,6 +42,12 @@ def simulated_patients(rows: int, seed: int = 0) -> pd.DataFrame:
     for name, spread in {"age": 2, "resting_bp": 6, "cholesterol": 9, "max_heart_rate": 5}.items():
         patients[name] = (patients[name] + rng.uniform(-2 * spread, 2 * spread, rows)).round()
     return patients[[*HEART.names, HEART.outcome]]
+
+
+def simulated_intervals(days: int) -> bytes:
+    """A file of RR intervals: the Rhythm page's simulated day, over and over."""
+    day = simulate(next(iter(EXAMPLES.values()))).intervals
+    return "".join(f"{1000 * interval:.0f}\n" for interval in day).encode() * days
 
 
 def ask_peer(

@@ -4,18 +4,24 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 import hdp
-from benchmarks.common import duration, seconds, simulated_patients, table
+from benchmarks.common import duration, seconds, simulated_intervals, simulated_patients, table
+from hdp.cohort.validation import validate
+from hdp.rhythm.report import report
 from hdp.risk import what_if
 from hdp.risk.consultation import Consultation
 from hdp.risk.next_test import prospects
 from hdp.tasks import BUILT_IN, HEART
 from hdp.ui.report import pdf_report
+
+# What is done, the call that does it, and the command's words. Either of those may be absent.
+Work = tuple[str, Callable[[], object] | None, tuple[object, ...]]
 
 
 def _run(*words: object, **environment: str) -> None:
@@ -27,34 +33,72 @@ def _run(*words: object, **environment: str) -> None:
     )
 
 
-def measure() -> str:
+def _one_patient() -> Iterator[Work]:
     model, patient = hdp.load("heart"), pd.DataFrame([next(iter(HEART.examples.values()))])
-    work = {
-        "API: one risk and its interval": seconds(lambda: model.estimate(patient)),
-        "API: what-if curve": seconds(lambda: what_if.across(model, patient, "age")),
-        "API: next test": seconds(lambda: prospects(model, patient)),
-        "API: PDF report": seconds(lambda: pdf_report(Consultation(model, patient))),
-    }
-    with tempfile.TemporaryDirectory() as scratch:
-        source, out = Path(scratch, "in.csv"), Path(scratch, "out.csv")
-        for rows in (10, 100_000):
-            simulated_patients(rows).to_csv(source, index=False)
-            work[f"API: read {rows:,} rows"] = seconds(lambda: hdp.read_cohort(source), 3)
-            work[f"`hdp score`, {rows:,} rows"] = seconds(
-                lambda: _run("-m", "hdp", "score", source, "-o", out), 1
-            )
-        work["`hdp validate`, 100,000 rows"] = seconds(
-            lambda: _run("-m", "hdp", "validate", source), 1
-        )
+    yield "One risk and its interval", lambda: model.estimate(patient), ()
+    yield "What-if curve", lambda: what_if.across(model, patient, "age"), ()
+    yield "Next test", lambda: prospects(model, patient), ()
+    yield "PDF report", lambda: pdf_report(Consultation(model, patient)), ()
 
-        cold = []
-        for task in BUILT_IN:
-            script = f"import hdp; hdp.load('{task}').warm_up()"
-            first, rest = (
-                seconds(partial(_run, *words, HDP_HOME=scratch), 1)
-                for words in (("-c", script), ("-m", "hdp", "prepare", "--task", task))
+
+def _cohort(folder: Path, rows: int) -> Iterator[Work]:
+    model, file = hdp.load("heart"), folder / f"{rows}.csv"
+    simulated_patients(rows).to_csv(file, index=False)
+
+    def scored() -> pd.DataFrame:
+        return model.estimate(hdp.read_cohort(file).patients)
+
+    def explained() -> object:
+        return model.explain(hdp.read_cohort(file).patients)
+
+    def validated() -> object:
+        cohort = hdp.read_cohort(file)
+        found = validate(cohort, model, model.estimate(cohort.patients)["risk"])
+        return found.headline, found.subgroups
+
+    size = f"{rows:,} rows"
+    yield f"Read and score {size}", scored, ("score", file, "-o", folder / "out.csv")
+    if rows <= 1000:
+        yield f"Read and explain {size}", explained, ("score", file, "--explain")
+    if 1000 <= rows <= 100_000:
+        yield f"Score {size} to Excel", None, ("score", file, "-o", folder / "out.xlsx")
+        yield f"Read and validate {size}", validated, ("validate", file)
+        yield f"HTML report of {size}", None, ("validate", file, "-o", folder / "out.html")
+
+
+def _rhythm(folder: Path, days: int) -> Iterator[Work]:
+    file = folder / f"{days}.txt"
+    file.write_bytes(simulated_intervals(days))
+    yield f"AF burden of {24 * days} hours", partial(report, file), ("af", file)
+
+
+def _from_an_empty_cache(folder: Path) -> list[tuple[str, str, str]]:
+    times = []
+    for task in BUILT_IN:
+        script = f"import hdp; hdp.load('{task}').warm_up()"
+        first, rest = (
+            seconds(partial(_run, *words, HDP_HOME=str(folder)), 1)
+            for words in (("-c", script), ("-m", "hdp", "prepare", "--task", task))
+        )
+        times.append((first, first + rest))
+    ensemble, every = map(duration, pd.DataFrame(times).max())
+    return [
+        ("Empty cache to ensemble, slowest task", ensemble, ""),
+        ("Empty cache to all 25 models, slowest task", "", every),
+    ]
+
+
+def measure() -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, work = Path(scratch), list(_one_patient())
+        work += [one for rows in (10, 1000, 100_000, 1_000_000) for one in _cohort(folder, rows)]
+        work += [one for days in (1, 7) for one in _rhythm(folder, days)]
+        rows = [
+            (
+                name,
+                duration(seconds(call, 3)) if call else "",
+                duration(seconds(partial(_run, "-m", "hdp", *words), 1)) if words else "",
             )
-            cold.append((first, first + rest))
-    work["Empty cache to ensemble, slowest task"] = max(first for first, _ in cold)
-    work["Empty cache to all 25 models, slowest task"] = max(every for _, every in cold)
-    return table(["Work", "Time"], [(name, duration(taken)) for name, taken in work.items()])
+            for name, call, words in work
+        ]
+        return table(["Work", "API", "Command"], rows + _from_an_empty_cache(folder))

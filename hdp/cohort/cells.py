@@ -17,6 +17,8 @@ GAP_CODES = (-9, -99, -999, -9999, -100_000)
 
 _PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _BESIDE_LETTERS = re.compile(r"(?<=[^\W\d])(?:[\s_.-]+(?=\w)|\.$)|(?<=\w)[\s_.-]+(?=[^\W\d])")
+# Dashes and full-width forms. NFKC would also turn 10² into 102.
+_TO_ASCII = str.maketrans("−–", "--") | {code: code - 0xFEE0 for code in range(0xFF0B, 0xFF1A)}
 _LEAD = "[+-]?[1-9][0-9]{0,2}"
 
 
@@ -34,7 +36,9 @@ def parse_numbers(cells: pd.Series, decimal: str | None = None) -> np.ndarray:
 
     1,234 is read by the decimal mark that the column shows, else by `decimal`, else not at all.
     """
-    text = tidy(cells).str.replace("^[−–]", "-", regex=True)
+    text = tidy(cells)
+    if not text.str.isascii().all():
+        text = text.str.translate(_TO_ASCII)
     if text.str.contains("[, '’\xa0\u202f]").any() or decimal == ",":
         text = _with_points(text, decimal_mark([text]) or decimal)
     numbers = text.where(text.str.fullmatch(_PLAIN)).astype(float).to_numpy()

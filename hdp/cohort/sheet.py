@@ -38,7 +38,7 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _NOT_A_TABLE = "This is neither a text table nor an Excel workbook. Save it as CSV or .xlsx."
 _DECLARED = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
 _FILLED = re.compile(rb'c r="([A-Z]+)(\d+)"[^>/]*><(?!/)')
-_CHUNK = 20_000
+_CHUNK = 250  # rows: so few that the garbage collector seldom runs while they are held
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,10 +172,10 @@ def _grid(rows: Iterable[Row], max_rows: int) -> tuple[pd.DataFrame, np.ndarray]
         chunks.append(pa.array(cells, pa.list_(pa.string())))
     if not chunks:
         raise InputError("The file is empty.")
-    widths = pc.list_value_length(pa.chunked_array(chunks)).to_numpy()
-    columns = {i: pa.chunked_array([_column(chunk, i) for chunk in chunks]) for i in range(width)}
-    grid = pd.DataFrame({i: pd.array(column, dtype="str") for i, column in columns.items()})
-    return grid.set_axis(pd.Index(lines, name="line")), widths
+    packed = pa.concat_arrays(chunks)
+    chunks.clear()
+    grid = pd.DataFrame({i: pd.array(_column(packed, i), dtype="str") for i in range(width)})
+    return grid.set_axis(pd.Index(lines, name="line")), pc.list_value_length(packed).to_numpy()
 
 
 def _column(rows: pa.ListArray, position: int) -> pa.Array:

@@ -87,9 +87,10 @@ def _measurements(header: str, cells: pd.Series, decimal: str | None) -> tuple[n
     units = units[~units.map(letters).duplicated()].tolist()
     many = len(np.unique(numbers[~np.isnan(numbers)])) > MAX_LEVELS // 2
     dated = endings.str.contains("[0-9]{2}").any()  # 5 Jan 2020
-    if dated or not units or np.isnan(numbers[~is_gap(cells)]).any():
+    if dated or not units:
         return bare, ""
-    if len(units) == 1 and (many or np.isnan(bare).all()):
+    alike = np.isnan(bare).all() and not np.isnan(numbers[~is_gap(cells)]).any()
+    if len(units) == 1 and (many or alike):
         return numbers, units[0]
     if many and len(units) <= 3:
         raise InputError(

@@ -94,6 +94,7 @@ def test_random_cohorts_in_random_forms_read_back_the_same(seed, made_up, assert
         (["2.3", "1,234", "1 234", "7e-5", "'4"], None, [2.3, 1234, 1234, 7e-5, 4]),
         (["1,234", "1.234"], None, [np.nan, 1.234]),
         (["1,234", "1.234"], ",", [1.234, np.nan]),
+        (["\uff16\uff12", "\uff12\uff0e\uff15", "10²", "½"], None, [62, 2.5, np.nan, np.nan]),
         (["inf", "1e999", "1_0", "1,2,3", "0x10", "12a", ""], None, [np.nan] * 7),
     ],
 )

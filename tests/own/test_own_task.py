@@ -139,6 +139,7 @@ def test_a_group_keeps_a_patients_rows_in_one_fold(train):
             lambda t: t.assign(size=[f"{i % 50} {'mm' if i % 2 else 'cm'}" for i in t.index]),
             "mixes the units 'cm', 'mm'",
         ),
+        (lambda t: t.assign(size=["big", *(f"{i % 50} mm" for i in t.index[1:])]), "has 'big'"),
         (lambda t: t.drop(columns="diagnosis"), "no single column 'diagnosis'"),
     ],
 )
