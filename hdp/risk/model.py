@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from hdp.risk.fitting import OnFit, fitted
 from hdp.risk.interval import half_width, held_out_covariance
 from hdp.risk.setting import Setting, at_prevalence, training_setting
 from hdp.risk.shapley import Explanation, Progress, shapley_values
-from hdp.risk.stand_ins import DECISIVE_SHIFT, StandIns, find_stand_ins
+from hdp.risk.stand_ins import StandIns, find_stand_ins
 from hdp.tasks import Task, get_task
 from hdp.training import cache
 from hdp.training.store import SERVED, Artifacts, open_artifacts
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from hdp.methods.base import Classifier
 
 _PROBE_TOLERANCE = 0.03
+_STAND_IN_CODE = Path(__file__).with_name("stand_ins.py").read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,8 +120,8 @@ def serve(
     estimator = fitted(task, name, served["params"], artifacts.manifest["seed"], on_fit)
     calibration = Platt(*served["calibration"])
     stand_ins = cache.remembered(
-        cache.path_for(task, "stand-ins", name, artifacts.version(name), DECISIVE_SHIFT),
-        lambda: find_stand_ins(partial(score, estimator, calibration), task.codes),
+        cache.path_for(task, "stand-ins", name, artifacts.version(name), _STAND_IN_CODE),
+        lambda: find_stand_ins(partial(score, estimator, calibration), task),
     )
     setting = training_setting(task)
     return RiskModel(task, name, artifacts, estimator, calibration, stand_ins, setting)

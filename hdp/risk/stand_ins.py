@@ -13,11 +13,11 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.special import expit
 
 from hdp.methods.calibration import to_log_odds
+from hdp.tasks import Task
 
 Scorer = Callable[[np.ndarray], np.ndarray]  # from codes to calibrated log odds
 
-DECISIVE_SHIFT = 0.08  # in the training patients' mean risk, when the field is hidden
-_PATIENTS, _RECIPIENTS, _STAND_INS = 250, 16, 6
+_RECIPIENTS, _STAND_INS = 16, 6
 
 
 class StandIns(NamedTuple):
@@ -34,12 +34,20 @@ class StandIns(NamedTuple):
         return found
 
 
-def find_stand_ins(score: Scorer, training: np.ndarray) -> StandIns:
+def decisive_shift(task: Task) -> float:
+    """How far hiding a field may move the mean risk: about a third of a unit of log odds, which is
+    8 points at a prevalence of a half."""
+    return 0.32 * task.outcomes.var()
+
+
+def find_stand_ins(score: Scorer, task: Task) -> StandIns:
     """A few training patients whose decisive values between them act as everyone's do."""
-    patients = np.random.default_rng(0).permutation(training)[:_PATIENTS]
+    count = int(min(60 / task.outcomes.var(), 3000))  # more where the outcome is rare
+    patients = np.random.default_rng(0).permutation(task.codes)[:count]
     fields, known = np.eye(patients.shape[1], dtype=bool)[:, None], ~np.isnan(patients)
     changes = _risks(score, np.where(fields, np.nan, patients)) - _risks(score, patients)
-    decisive = np.abs(changes.sum(axis=1)) > DECISIVE_SHIFT * np.maximum(known.sum(axis=0), 20)
+    shifts = changes.sum(axis=1) / np.maximum(known.sum(axis=0), 20)  # a few prove nothing
+    decisive = np.abs(shifts) > decisive_shift(task)
     if not decisive.any():
         return StandIns(patients[:0], np.empty(0))
 

@@ -10,7 +10,7 @@ from hdp.evaluation.intervals import resample_count
 from hdp.evaluation.metrics import METRICS, estimates
 from hdp.evaluation.not_done import worst_shifts
 from hdp.evaluation.paired import TESTED, verdict
-from hdp.risk.stand_ins import DECISIVE_SHIFT
+from hdp.risk.stand_ins import decisive_shift
 from hdp.studies.benchmark import Benchmark
 from hdp.studies.wording import METRIC_LABELS, label, p_value, wide
 from hdp.ui import curve_charts
@@ -150,9 +150,10 @@ def not_done(bench: Benchmark) -> None:
         "stage, for the patients who have it. The **not-done shift** is the worst change in "
         "their mean risk, and ideally it is zero."
     )
-    if bench.shifts.query("hidden == 'field'")["shift"].abs().max() > DECISIVE_SHIFT:
+    limit = decisive_shift(bench.task)
+    if bench.shifts.query("hidden == 'field'")["shift"].abs().max() > limit:
         st.caption(
-            f"Where one field moves it by over {100 * DECISIVE_SHIFT:.0f} points, a served "
+            f"Where one field moves it by over {100 * limit:.1f} points, a served "
             "model averages over real values of that field, and so shifts less than shown."
         )
     left, right = st.columns([2, 3], gap="medium")

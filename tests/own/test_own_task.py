@@ -167,15 +167,18 @@ def test_units_typed_in_the_cells_give_the_bare_numbers(train, unit):
     np.testing.assert_array_equal(again.codes, task.codes)
 
 
-def test_a_decisive_test_not_done_gives_the_usual_risk(train):
-    """Two in five have a raised marker and are ill. The mean marker is a raised one too."""
+@pytest.mark.parametrize(("rows", "raised"), [(600, 0.4), (3000, 0.04)])
+def test_a_decisive_test_not_done_gives_the_usual_risk(train, rows, raised):
+    """A raised marker means illness. Its mean is a raised value, or where that is rare a normal."""
     rng = np.random.default_rng(0)
-    marker = np.where(rng.random(600) < 0.4, rng.uniform(2, 9, 600), rng.uniform(0, 1, 600))
-    ill = (marker > 1) ^ (rng.random(600) < 0.03)
-    table = pd.DataFrame({"marker": marker, "pulse": rng.normal(70, 9, 600), "ill": ill})
+    marker = np.where(rng.random(rows) < raised, rng.uniform(2, 9, rows), rng.random(rows))
+    ill = (marker > 1) ^ (rng.random(rows) < raised / 20)
+    table = pd.DataFrame({"marker": marker, "pulse": rng.normal(70, 9, rows), "ill": ill})
     assert train(table, "--target", "ill", models="xgboost").exit_code == 0
-    patients = pd.DataFrame({"marker": [0.5, 5, None], "pulse": 70})
-    np.testing.assert_allclose(hdp.load("mine").risk(patients), [0.03, 0.97, 0.4], atol=0.08)
+    low, high, blank = hdp.load("mine").risk(pd.DataFrame({"marker": [0.5, 5, None], "pulse": 70}))
+    assert low < raised / 5
+    assert high > 0.85
+    assert blank == pytest.approx(ill.mean(), rel=0.25)
 
 
 def test_which_value_is_the_outcome_is_never_guessed(train):

@@ -30,6 +30,8 @@ def test_contributions_reach_the_risk_and_a_test_not_done_gets_zero(task, name):
     np.testing.assert_allclose(total, model.risk(patients), atol=1e-5)
     assert (explanation.values.to_numpy()[patients.isna()] == 0).all()
     assert "local refit" not in model.version
+    # Otherwise the held-out tables would not describe the risks that are served.
+    assert np.isnan(model.stand_ins.codes[:, model.task.optional]).all()
 
 
 @pytest.mark.parametrize(
