@@ -133,9 +133,11 @@ def validate(
     cohort, model = commands.open_inputs(out, **options)
     risk, found = commands.validate_cohort(cohort, model, save=save, method=method, replace=replace)
     if out:
+        from hdp.cohort.scoring import explain_sample
         from hdp.ui.cohort_report import report
 
-        commands.write([report(options["file"].name, cohort, model, risk, found)], out)
+        reasons = explain_sample(cohort, model)
+        commands.write([report(options["file"].name, cohort, model, risk, reasons, found)], out)
 
 
 @main.command()

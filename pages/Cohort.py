@@ -27,7 +27,8 @@ def downloads(scored: cohort_state.Scored) -> None:
         return export.to_excel({"Risks": scored.table(), **summary.reading_sheets(cohort, model)})
 
     def page() -> bytes:
-        return report(scored.name, cohort, model, scored.estimates["risk"], validation)
+        risk = scored.estimates["risk"]
+        return report(scored.name, cohort, model, risk, scored.explanation(), validation)
 
     download("CSV", csv() if len(cohort.checks) <= _QUICK_ROWS else csv, f"{stem}_risks.csv")
     download("Excel", workbook, f"{stem}_risks.xlsx", disabled=bool(obstacle), help=obstacle)

@@ -39,7 +39,8 @@ def _rows(cohort: Cohort) -> Iterator[Remark]:
         if len(notes := cohort.checks.loc[status == kind, "notes"]):
             reason = notes.mode()[0]
             line = table.cells.index[notes.index[notes == reason][0]]
-            example = f"On line {line:,}: {reason.partition('; ')[0]}."
+            where = "On line" if len(notes) == 1 else "For example, on line"
+            example = f"{where} {line:,}: {reason.partition('; ')[0]}."
             yield Remark(topic, f"{counted(len(notes), 'row')}. {example}", kind == REJECTED)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from hdp.cohort import reading, scoring, summary
+from hdp.cohort import reading, summary
 from hdp.cohort.reader import Cohort
 from hdp.cohort.validation import RECALIBRATED, Validation, headline_figures
 from hdp.evaluation.curves import risk_distribution
@@ -50,9 +50,9 @@ def report(
     cohort: Cohort,
     model: RiskModel,
     risk: pd.Series,
+    explanation: Explanation,
     validation: Validation | None,
 ) -> bytes:
-    explanation = scoring.explain_sample(cohort, model)
     enough = validation is not None and validation.enough
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),

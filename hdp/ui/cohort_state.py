@@ -78,7 +78,7 @@ def _kept(stage: str, key: object, work: Callable[[], T]) -> T:
 
 
 @contextmanager
-def _progress(text: str) -> Iterator[Progress]:
+def progress_bar(text: str) -> Iterator[Progress]:
     bar = st.progress(0.0, text)
 
     def show(share: float) -> None:
@@ -106,7 +106,7 @@ def cohort_of(table: Table, task: Task) -> Cohort:
     return _kept("cohort", (table, choices(task)), read)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Scored:
     """A cohort under one model in one setting. The slower results wait until they are needed."""
 
@@ -114,26 +114,26 @@ class Scored:
     cohort: Cohort
     model: RiskModel
     estimates: pd.DataFrame
+    _explanation: Explanation | None = None
+    _validation: Validation | None = None
 
     def table(self) -> pd.DataFrame:
         return scoring.scored_table(self.cohort, self.estimates)
 
-    def explanation(self) -> Explanation:
-        def explain() -> Explanation:
-            with _progress("Explaining the risks") as progress:
-                return scoring.explain_sample(self.cohort, self.model, progress)
-
-        return _kept("explanation", self, explain)
+    def explanation(self, progress: Progress | None = None) -> Explanation:
+        if self._explanation is None:
+            self._explanation = scoring.explain_sample(self.cohort, self.model, progress)
+        return self._explanation
 
     def validation(self) -> Validation:
-        return _kept(
-            "validation", self, lambda: validate(self.cohort, self.model, self.estimates["risk"])
-        )
+        if self._validation is None:
+            self._validation = validate(self.cohort, self.model, self.estimates["risk"])
+        return self._validation
 
 
 def scored(file: Upload, cohort: Cohort, model: RiskModel) -> Scored:
     def score() -> Scored:
-        with _progress(f"Scoring {len(cohort.codes):,} patients") as progress:
+        with progress_bar(f"Scoring {len(cohort.codes):,} patients") as progress:
             return Scored(file.name, cohort, model, scoring.estimate(cohort, model, progress))
 
     version = model.artifacts.version(model.name)

@@ -12,7 +12,7 @@ from hdp.cohort.validation import Validation, headline_figures
 from hdp.errors import InputError
 from hdp.risk.wording import interval, percent
 from hdp.ui import cohort_charts, cohort_input, cohort_report, session, shap_charts
-from hdp.ui.cohort_state import Scored
+from hdp.ui.cohort_state import Scored, progress_bar
 from hdp.ui.frame import PAGES, chart, plain
 from hdp.ui.risk_charts import waterfall
 from hdp.ui.widgets import Card, cards, table
@@ -114,7 +114,8 @@ def how_read(scored: Scored) -> None:
 
 
 def reasons(scored: Scored) -> None:
-    explanation, task = scored.explanation(), scored.cohort.task
+    with progress_bar("Explaining the risks") as progress:
+        explanation, task = scored.explanation(progress), scored.cohort.task
     left, right = st.columns([2, 3], gap="medium")
     with left:
         chart(shap_charts.importance(task, explanation.values, explanation.codes), key="importance")

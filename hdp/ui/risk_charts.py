@@ -14,6 +14,8 @@ from hdp.risk.wording import percent, points
 from hdp.tasks import Field, Task
 from hdp.ui.theme import FAINT, INK, LOWERS, MUTED, PRIMARY, RAISES, SEQUENTIAL, figure
 
+_HALO = "0 0 3px white, " * 3 + "0 0 3px white"  # keeps a label clear of the lines under it
+
 
 def waterfall(task: Task, explanation: Explanation, patient: int = 0) -> go.Figure:
     """From the risk with nothing known, by one bar per finding, to this patient's risk."""
@@ -111,7 +113,7 @@ def model_dots(estimates: pd.DataFrame, colours: list[str]) -> go.Figure:
 def _decision_lines(chart: go.Figure, points: DecisionPoints, axis: str) -> go.Figure:
     for point in points:
         line = {"color": MUTED, "dash": "dot", "width": 1}
-        (chart.add_vline if axis == "x" else chart.add_hline)(100 * point, line=line)
+        (chart.add_vline if axis == "x" else chart.add_hline)(100 * point, line=line, layer="below")
     return chart
 
 
@@ -124,6 +126,7 @@ def what_if_curve(field: Field, curve: pd.DataFrame, points: DecisionPoints) -> 
         showlegend=False,
         xaxis={"title": escape(field.title), "fixedrange": True},
         yaxis={"range": [0, 100], "ticksuffix": "%", "title": "Risk", "fixedrange": True},
+        margin_t=28,
     )
     hover = "%{x}: %{y:.0f}%<extra></extra>"
     if field.levels or len(curve) <= 6:
@@ -132,7 +135,16 @@ def what_if_curve(field: Field, curve: pd.DataFrame, points: DecisionPoints) -> 
         bars = {"array": high - risk, "arrayminus": risk - low, "width": 0, "color": PRIMARY}
         marker = {"color": PRIMARY, "size": 9}
         chart.add_scatter(
-            x=x, y=risk, mode="markers", marker=marker, error_y=bars, hovertemplate=hover
+            x=x,
+            y=risk,
+            mode="markers+text",
+            marker=marker,
+            error_y=bars,
+            text=[f" {escape(percent(one))}" for one in curve["risk"]],
+            textposition="middle right",
+            textfont_shadow=_HALO,
+            cliponaxis=False,
+            hovertemplate=hover,
         )
         chart.update_xaxes(type="category", range=[-0.5, len(x) - 0.5], showgrid=False)
     else:
@@ -153,7 +165,8 @@ def what_if_curve(field: Field, curve: pd.DataFrame, points: DecisionPoints) -> 
         mode="markers+text",
         marker={"color": INK, "size": 13, "symbol": "diamond"},
         text="This patient",
-        textposition="bottom center" if (risk[curve["own"]] > 80).any() else "top center",
+        textposition="top center",
+        textfont_shadow=_HALO,
         cliponaxis=False,
         hoverinfo="skip",
     )
