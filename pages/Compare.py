@@ -39,7 +39,7 @@ estimates = pd.DataFrame(
         "model": name,
         "label": visit.model.label,
         **visit.estimate,
-        "vote": visit.model.vote(patient)[0],
+        "vote": visit.risk >= visit.model.threshold,
     }
     for name, visit in visits.items()
 ).sort_values("risk", ascending=False)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from hdp.methods.calibration import Platt
 from hdp.methods.exhibit import Exhibit
@@ -56,6 +56,12 @@ class RiskModel:
         local = " (local refit)" if strayed.max() > _PROBE_TOLERANCE else ""
         return self.artifacts.version(self.name) + local
 
+    @property
+    def threshold(self) -> float:
+        """Youden's threshold as a risk in this setting: for benchmarks, not for the bedside."""
+        trained = self.artifacts.entry(self.name)["folds"][SERVED]["threshold"]
+        return float(expit(self.setting(logit(trained))))
+
     def warm_up(self) -> None:
         """Do now what the first estimate would otherwise wait for."""
         held_out_covariance(self.task, self.artifacts, self.name)
@@ -88,11 +94,6 @@ class RiskModel:
         base, *risk = self.risk_of_codes(np.vstack([np.full(codes.shape[1], np.nan), codes]))
         table = pd.DataFrame(values, patients.index, self.task.names)
         return Explanation(float(base), table, np.array(risk), codes, exactly)
-
-    def vote(self, patients: pd.DataFrame) -> np.ndarray:
-        """Whether the score reaches Youden's threshold: for benchmarks, not for the bedside."""
-        threshold = self.artifacts.entry(self.name)["folds"][SERVED]["threshold"]
-        return expit(self.training_log_odds(self.task.encode(patients))) >= threshold
 
     def exhibits(self, patient: pd.DataFrame) -> list[Exhibit]:
         """Attention, Grad-CAM, votes or weights for one patient, as the method has them."""

@@ -1,6 +1,6 @@
 """A task's held-out predictions, and the tables that the pages and the docs make of them."""
 
-from dataclasses import dataclass
+import dataclasses
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -20,10 +20,11 @@ SEX, AGE, SITE, LEFT_OUT, STAGE = "Sex", "Age", "Hospital", "Hospital left out",
 REFITTED = "Age, sex and pain, refitted"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Benchmark:
     task: Task
     artifacts: Artifacts
+    _scores: dict[str, pd.DataFrame] = dataclasses.field(default_factory=dict, repr=False)
 
     @property
     def models(self) -> list[str]:
@@ -57,9 +58,11 @@ class Benchmark:
 
     def scores(self, model: str) -> pd.DataFrame:
         """One model's rows of the leaderboard, by metric, without resampling the others."""
-        task, risks = self.task, {model: self._risk(model)}
-        found = resampled(task.outcomes, risks, task.groups, self.thresholds)
-        return metric_table(found).set_index("metric")
+        if model not in self._scores:
+            task, risks = self.task, {model: self._risk(model)}
+            found = resampled(task.outcomes, risks, task.groups, self.thresholds)
+            self._scores[model] = metric_table(found)
+        return self._scores[model].set_index("metric")
 
     def mean_over_folds(self, model: str, metric: str) -> float:
         folds = self.predictions.groupby("fold")

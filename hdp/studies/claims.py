@@ -69,7 +69,8 @@ def finding(paper: Paper, claim: Claim) -> Finding:
     if claim.model in benchmark.models:
         scores = benchmark.scores(claim.model)
         leak_free = tuple(scores.loc[claim.metric, ["estimate", "low", "high"]])
-        nested = benchmark.mean_over_folds(claim.model, claim.metric)
+        if paper.nested:
+            nested = benchmark.mean_over_folds(claim.model, claim.metric)
     reproduced = np.array([nested]) if paper.nested else splits(claim.data, claim.model)
     contrasts = {one.change: splits(one.data, one.model) for one in claim.contrasts}
     return Finding(paper, claim, reproduced, contrasts, leak_free)

@@ -33,6 +33,13 @@ def test_a_risk_does_not_depend_on_the_batch_or_on_the_columns_order(model):
     assert model.estimate(PATIENTS.head(0)).empty
 
 
+def test_a_setting_moves_the_threshold_with_the_risks(model):
+    trained = model.artifacts.entry("ensemble")["folds"]["all"]["threshold"]
+    called, rare = model.risk(PATIENTS) >= trained, model.at_prevalence(0.05)
+    assert rare.threshold < 0.1
+    np.testing.assert_array_equal(rare.risk(PATIENTS) >= rare.threshold, called)
+
+
 def test_the_command_gives_the_apis_risk_and_explanation(model, command, tmp_path):
     EXAMPLES.to_csv(tmp_path / "in.csv", index=False)
     for words, served in (((), model), (("--prevalence", 0.088), model.at_prevalence(0.088))):
