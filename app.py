@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from hdp.ui import form, session
-from hdp.ui.answer import show_answer
-from hdp.ui.frame import PAGES, open_page, plain, refusals
-from hdp.ui.patient_tabs import TABS
+from hdp.ui import session
+from hdp.ui.frame import PAGES, escape_markdown, open_page, refusals
+from hdp.ui.patient import form
+from hdp.ui.patient.answer import show_answer
+from hdp.ui.patient.tabs import TABS
 from hdp.ui.widgets import lazy_tabs
 
 task = open_page("Patient")
@@ -28,10 +29,10 @@ with right, refusals():
     if form.has_problems(session.scope(task)):
         st.error("Nothing was scored. Correct the marked fields.")
     elif patient is None:
-        st.subheader(plain(f"{task.outcome_label}: how likely, and why"))
+        st.subheader(escape_markdown(f"{task.outcome_label}: how likely, and why"))
         st.write("Enter a patient, or choose an example. Leave blank any test that was not done.")
-        st.caption(f"**Intended use.** {plain(task.card.intended_use)}")
-        st.caption(f"**Trained on** {plain(task.card.population)}")
+        st.caption(f"**Intended use.** {escape_markdown(task.card.intended_use)}")
+        st.caption(f"**Trained on** {escape_markdown(task.card.population)}")
     # Loading comes after the form, and even without a patient, so it is done while one is typed.
     (model,) = session.load_models(task, [name])
     if patient is None:
@@ -40,6 +41,5 @@ with right, refusals():
     visit = session.consultation(model, setting, patient)
     show_answer(visit)
     lazy_tabs(TABS, "tab", visit)
-    if task.layout == "heart":
-        label = "Next step: atrial fibrillation burden from a rhythm recording"
-        st.page_link(PAGES["Rhythm"], label=label, icon=":material/arrow_forward:")
+    for page, text in task.next_pages.items():
+        st.page_link(PAGES[page], label=text, icon=":material/arrow_forward:")

@@ -14,8 +14,8 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.common import ask_peer, table
 from hdp import home
 from hdp.evaluation.not_done import shifts
-from hdp.methods.registry import BUDGETS
-from hdp.tasks import BUILT_IN, Task
+from hdp.methods.budget import BUDGETS
+from hdp.tasks import BUILT_IN, Dataset
 from hdp.training import nested
 from hdp.training.jobs import Failure, Job, run_jobs, workers
 from hdp.training.protocol import Split, questions, splits
@@ -26,40 +26,44 @@ MEAN_FILLED = "Logistic regression, gaps at the mean"
 SEEDS = (42, 43, 44)  # defaults are chosen on seeds 1 to 3
 
 
-def _folds(task: Task, seed: int) -> list[Split]:
-    return [split for split in splits(task, seed) if len(split.held) and not split.site]
+def _folds(dataset: Dataset, seed: int) -> list[Split]:
+    return [split for split in splits(dataset, seed) if len(split.held) and not split.site]
 
 
-def _peer_job(peer: str, task: Task, split: Split) -> Job:
+def _peer_job(peer: str, dataset: Dataset, split: Split) -> Job:
     """Keyed by the peers' code and rows alone, so that a change to ours does not rerun them."""
-    asked = questions(task, split)[1]
+    asked = questions(dataset, split)[1]
     code = [Path(__file__).with_name(name).read_bytes() for name in ("peers.py", "peers.txt")]
-    key = joblib.hash((code, task.data_hash, split.fit.tolist(), asked.tobytes()))
-    path = home.cache_dir() / task.name / "peers" / f"{peer}-{key}.joblib"
-    return Job(path, partial(ask_peer, peer, task, split.fit, asked))
+    key = joblib.hash((code, dataset.data_hash, split.fit.tolist(), asked.tobytes()))
+    path = home.cache_dir() / dataset.name / "peers" / f"{peer}-{key}.joblib"
+    return Job(path, partial(ask_peer, peer, dataset, split.fit, asked))
 
 
-def peers_risks(task: Task, seed: int) -> pd.DataFrame:
+def peers_risks(dataset: Dataset, seed: int) -> pd.DataFrame:
     """`row`, `hidden` and `name` as in `questions`, and a column of risks per peer."""
-    folds = _folds(task, seed)
-    jobs = {(peer, split.name): _peer_job(peer, task, split) for peer in PEERS for split in folds}
-    answers = run_jobs(jobs, f"{task.name}: peers")
+    folds = _folds(dataset, seed)
+    jobs = {
+        (peer, split.name): _peer_job(peer, dataset, split) for peer in PEERS for split in folds
+    }
+    answers = run_jobs(jobs, f"{dataset.name}: peers")
     if failed := [one for one in answers.values() if isinstance(one, Failure)]:
         raise RuntimeError(failed[0].reason)
 
     def of_fold(split: Split) -> pd.DataFrame:
-        labels, asked = questions(task, split)
+        labels, asked = questions(dataset, split)
         plain = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression(max_iter=1000))
-        plain.fit(task.codes[split.fit], task.outcomes[split.fit])
+        plain.fit(dataset.codes[split.fit], dataset.outcomes[split.fit])
         risks = {peer: answers[peer, split.name][0] for peer in PEERS}
         return labels.assign(**risks, **{MEAN_FILLED: plain.predict_proba(asked)[:, 1]})
 
     return pd.concat(map(of_fold, folds))
 
 
-def _compare(task: Task, seed: int) -> pd.DataFrame:
-    theirs = peers_risks(task, seed)
-    run = nested.cross_validate(task, ["ensemble"], BUDGETS["standard"], seed, _folds(task, seed))
+def _compare(dataset: Dataset, seed: int) -> pd.DataFrame:
+    theirs = peers_risks(dataset, seed)
+    run = nested.cross_validate(
+        dataset, ["ensemble"], BUDGETS["standard"], seed, _folds(dataset, seed)
+    )
     ours = nested.tables(run)
     intact = theirs["hidden"] == "nothing"
     found = []
@@ -69,24 +73,26 @@ def _compare(task: Task, seed: int) -> pd.DataFrame:
             if name in theirs
             else (ours["predictions"], ours["not_done"])
         )
-        loss = log_loss(task.outcomes[held_out["row"]], held_out[name].clip(1e-5, 1 - 1e-5))
+        loss = log_loss(dataset.outcomes[held_out["row"]], held_out[name].clip(1e-5, 1 - 1e-5))
         shift = (
             shifts(held_out, hidden, [name])["shift"].abs().max() if len(hidden) else float("nan")
         )
-        found.append((task.name, seed, name, loss, 100 * shift))
+        found.append((dataset.name, seed, name, loss, 100 * shift))
     return pd.DataFrame(found, columns=["task", "seed", "model", "loss", "shift"])
 
 
 def measure() -> str:
     with workers():
-        found = pd.concat(_compare(task, seed) for seed in SEEDS for task in BUILT_IN.values())
+        found = pd.concat(
+            _compare(dataset, seed) for seed in SEEDS for dataset in BUILT_IN.values()
+        )
     found["rank"] = found.groupby(["task", "seed"])["loss"].rank()
     rows = [
         [
             "hdp ensemble" if name == "ensemble" else name,
-            *(f"{loss:.3f}" for loss in own.groupby("task", sort=False)["loss"].mean()),
+            *(f"{loss:.3f}" for loss in own.groupby("dataset", sort=False)["loss"].mean()),
             f"{own['rank'].mean():.1f}",
-            f"{own.loc[own['task'] == 'heart', 'shift'].mean():.1f}",
+            f"{own.loc[own['dataset'] == 'heart', 'shift'].mean():.1f}",
         ]
         for name, own in found.groupby("model", sort=False)
     ]

@@ -15,8 +15,8 @@ from playwright.sync_api import FilePayload, Page, sync_playwright
 
 import hdp
 from benchmarks.common import duration, seconds, simulated_intervals, simulated_patients, table
-from hdp.risk.wording import percent
 from hdp.ui.frame import PAGES
+from hdp.wording import percent
 
 _PORT = 8598
 _IDLE = '[data-test-script-state="notRunning"]'

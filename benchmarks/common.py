@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from hdp.rhythm.examples import EXAMPLES, simulate
-from hdp.tasks import HEART, Task
+from hdp.tasks import Dataset
+from hdp.tasks.heart import HEART, HEART_DATA
 
 
 def seconds(work: Callable[[], object], repeats: int = 5) -> float:
@@ -38,7 +39,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def simulated_patients(rows: int, seed: int = 0) -> pd.DataFrame:
     """Training patients drawn at random with their numbers jittered, and their gaps kept."""
     rng = np.random.default_rng(seed)
-    patients = HEART.table.sample(rows, replace=True, random_state=seed, ignore_index=True)
+    patients = HEART_DATA.table.sample(rows, replace=True, random_state=seed, ignore_index=True)
     for name, spread in {"age": 2, "resting_bp": 6, "cholesterol": 9, "max_heart_rate": 5}.items():
         patients[name] = (patients[name] + rng.uniform(-2 * spread, 2 * spread, rows)).round()
     return patients[[*HEART.names, HEART.outcome]]
@@ -51,7 +52,7 @@ def simulated_intervals(days: int) -> bytes:
 
 
 def ask_peer(
-    peer: str, task: Task, fit: np.ndarray, asked: np.ndarray
+    peer: str, dataset: Dataset, fit: np.ndarray, asked: np.ndarray
 ) -> tuple[np.ndarray, list[float]]:
     """A peer's risks for these codes, and its seconds for one row and for all of them.
 
@@ -60,8 +61,8 @@ def ask_peer(
     python = os.environ.get("PEERS_PYTHON", Path(__file__).parent.parent / ".venv-peers/bin/python")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        train = task.decode(task.codes[fit])
-        train.assign(outcome=task.outcomes[fit]).to_csv(folder / "train.csv", index=False)
-        task.decode(asked).to_csv(folder / "asked.csv", index=False)
+        train = dataset.task.decode(dataset.codes[fit])
+        train.assign(outcome=dataset.outcomes[fit]).to_csv(folder / "train.csv", index=False)
+        dataset.task.decode(asked).to_csv(folder / "asked.csv", index=False)
         subprocess.run([python, Path(__file__).with_name("peers.py"), peer, folder], check=True)
         return np.loadtxt(folder / "risks.csv"), json.loads((folder / "seconds.json").read_text())

@@ -7,7 +7,8 @@ import shap
 
 import hdp
 from benchmarks.common import duration, seconds, simulated_patients, table
-from hdp.tasks import HEART
+from hdp.tasks.heart import HEART, HEART_DATA
+from hdp.training.store import open_artifacts
 
 _CHECKED = 100  # of the 1,000 patients, whose exact values are worked out
 
@@ -16,7 +17,7 @@ def measure() -> str:
     model, patients = hdp.load("heart"), simulated_patients(1000)
     codes, full = HEART.encode(patients), patients.dropna().head(1)
 
-    background = shap.utils.sample(HEART.codes, 100, random_state=0)
+    background = shap.utils.sample(HEART_DATA.codes, 100, random_state=0)
     default = shap.Explainer(model.risk_of_codes, background)
     default(HEART.encode(full), silent=True)  # compiles
     theirs = seconds(lambda: default(HEART.encode(full), silent=True))
@@ -41,6 +42,6 @@ def measure() -> str:
         other = hdp.load("heart", name)
         return seconds(lambda: other.explain(full), 3)
 
-    slowest, name = max((explaining(name), name) for name in model.artifacts.models)
+    slowest, name = max((explaining(name), name) for name in open_artifacts(HEART).models)
     rows.append([f"One patient, slowest model (`{name}`)", duration(slowest), "", ""])
     return table(["Work", "hdp", "shap", "Faster by"], rows)

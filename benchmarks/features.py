@@ -12,12 +12,11 @@ import pandas as pd
 
 import hdp
 from benchmarks.common import duration, seconds, simulated_intervals, simulated_patients, table
-from hdp.cohort.validation import validate
-from hdp.rhythm.report import report
 from hdp.risk import what_if
 from hdp.risk.consultation import Consultation
 from hdp.risk.next_test import prospects
-from hdp.tasks import BUILT_IN, HEART
+from hdp.tasks import BUILT_IN
+from hdp.tasks.heart import HEART
 from hdp.ui.report import pdf_report
 
 # What is done, the call that does it, and the command's words. Either of those may be absent.
@@ -53,7 +52,7 @@ def _cohort(folder: Path, rows: int) -> Iterator[Work]:
 
     def validated() -> object:
         cohort = hdp.read_cohort(file)
-        found = validate(cohort, model, model.estimate(cohort.patients)["risk"])
+        found = hdp.validate(model, cohort)
         return found.headline, found.subgroups
 
     size = f"{rows:,} rows"
@@ -69,7 +68,7 @@ def _cohort(folder: Path, rows: int) -> Iterator[Work]:
 def _rhythm(folder: Path, days: int) -> Iterator[Work]:
     file = folder / f"{days}.txt"
     file.write_bytes(simulated_intervals(days))
-    yield f"AF burden of {24 * days} hours", partial(report, file), ("af", file)
+    yield f"AF burden of {24 * days} hours", partial(hdp.analyse_rhythm, file), ("af", file)
 
 
 def _from_an_empty_cache(folder: Path) -> list[tuple[str, str, str]]:

@@ -11,22 +11,26 @@ from hdp.methods.calibration import Platt
 from hdp.methods.registry import METHODS
 from hdp.risk.decision import DecisionPoints
 from hdp.risk.next_test import prospects, tests_of
-from hdp.tasks import HEART
+from hdp.tasks.heart import HEART, HEART_DATA
 from hdp.training.protocol import splits
+from hdp.training.store import open_artifacts
 
 
 def measure() -> str:
     """Each fold's own ensemble and training patients, on the patients whom neither has seen."""
     served, points, found = hdp.load("heart"), DecisionPoints(), []
-    seed, folds = served.artifacts.manifest["seed"], served.artifacts.entry("ensemble")["folds"]
-    for split in (one for one in splits(HEART, seed) if len(one.held) and not one.site):
-        estimator = METHODS["ensemble"].kind(HEART, folds[split.name]["params"], seed)
-        estimator.fit(HEART.codes[split.fit], HEART.outcomes[split.fit])
+    artifacts = open_artifacts(HEART)
+    seed, folds = artifacts.manifest["seed"], artifacts.entry("ensemble")["folds"]
+    for split in (one for one in splits(HEART_DATA, seed) if len(one.held) and not one.site):
+        estimator = METHODS["ensemble"].estimator_class(HEART, folds[split.name]["params"], seed)
+        estimator.fit(HEART_DATA.codes[split.fit], HEART_DATA.outcomes[split.fit])
         calibration = Platt(*folds[split.name]["calibration"])
         model = replace(served, estimator=estimator, calibration=calibration)
         for test, fields in tests_of(HEART).items():
             stage = HEART.stages.index(HEART.fields[fields.argmax()].stage)
-            had = HEART.codes[split.held][~np.isnan(HEART.codes[split.held][:, fields]).any(axis=1)]
+            had = HEART_DATA.codes[split.held][
+                ~np.isnan(HEART_DATA.codes[split.held][:, fields]).any(axis=1)
+            ]
             before = np.where(HEART.later_than(HEART.stages[stage - 1]), np.nan, had)
             zones = [
                 points.zone(model.risk_of_codes(c)) for c in (before, np.where(fields, had, before))

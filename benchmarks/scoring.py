@@ -4,12 +4,14 @@ import numpy as np
 
 import hdp
 from benchmarks.common import ask_peer, duration, seconds, simulated_patients, table
-from hdp.tasks import HEART
+from hdp.tasks.heart import HEART, HEART_DATA
 
 
 def measure() -> str:
     model, patients = hdp.load("heart"), simulated_patients(100_000)
-    _, theirs = ask_peer("AutoGluon", HEART, np.arange(len(HEART.codes)), HEART.encode(patients))
+    _, theirs = ask_peer(
+        "AutoGluon", HEART_DATA, np.arange(len(HEART_DATA.codes)), HEART.encode(patients)
+    )
     ours = (
         seconds(lambda: model.risk(patients.head(1)), 9),
         seconds(lambda: model.risk(patients), 3),

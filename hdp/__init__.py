@@ -16,14 +16,35 @@ if sys.platform == "darwin":  # where torch's and XGBoost's OpenMP runtimes cras
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 if TYPE_CHECKING:
-    from hdp.cohort import read_cohort
-    from hdp.risk.model import load
+    from hdp.api import train
+    from hdp.cohort.reader import read_cohort
+    from hdp.intake.proposal import propose
+    from hdp.rhythm.reader import analyse_rhythm
+    from hdp.risk.loading import load
     from hdp.risk.setting import Setting
+    from hdp.validation.validation import validate
 
-__all__ = ["InputError", "Setting", "load", "read_cohort"]
+__all__ = [
+    "InputError",
+    "Setting",
+    "analyse_rhythm",
+    "load",
+    "propose",
+    "read_cohort",
+    "train",
+    "validate",
+]
 
 # Loaded on first use, so that `import hdp` and `hdp --help` take no time.
-_MODULES = {"load": "risk.model", "Setting": "risk.setting", "read_cohort": "cohort"}
+_MODULES = {
+    "Setting": "risk.setting",
+    "analyse_rhythm": "rhythm.reader",
+    "load": "risk.loading",
+    "propose": "intake.proposal",
+    "read_cohort": "cohort.reader",
+    "train": "api",
+    "validate": "validation.validation",
+}
 
 
 def __getattr__(name: str) -> Any:

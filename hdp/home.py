@@ -42,7 +42,7 @@ def trained_dir(name: str) -> Path:
 
 def served_dir(name: str) -> Path:
     """The user's own training if there is one, and otherwise what is shipped."""
-    trained = settled(trained_dir(name))
+    trained = recovered(trained_dir(name))
     return trained if (trained / MANIFEST).exists() else ARTIFACTS / name
 
 
@@ -73,8 +73,8 @@ def write_text(path: Path, text: str) -> None:
 
 @contextmanager
 def atomic_folder(folder: Path) -> Iterator[Path]:
-    """As `atomic`, for a folder. Readers go through `settled`."""
-    folder = settled(folder.resolve())
+    """As `atomic`, for a folder. Readers go through `recovered`."""
+    folder = recovered(folder.resolve())
     draft = folder.with_name(f".{uuid.uuid4().hex[:12]}-{folder.name}")
     draft.mkdir(parents=True)
     try:
@@ -88,7 +88,7 @@ def atomic_folder(folder: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def settled(folder: Path) -> Path:
+def recovered(folder: Path) -> Path:
     """The folder, put back first if a process was killed between the two renames of a swap."""
     if not folder.exists() and _previous(folder).exists():
         _previous(folder).rename(folder)

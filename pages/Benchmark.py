@@ -2,26 +2,27 @@
 
 import streamlit as st
 
-from hdp.studies.benchmark import open_benchmark
-from hdp.ui import benchmark_model, benchmark_panels
+from hdp.results.benchmark import open_benchmark
+from hdp.tasks import get_dataset
+from hdp.ui.benchmark import comparisons, one_model
 from hdp.ui.frame import open_page
 from hdp.ui.widgets import lazy_tabs
 
 task = open_page("Benchmark")
-bench = open_benchmark(task)
+bench = open_benchmark(get_dataset(task))
 run = bench.artifacts.manifest
 
 panels = {
-    "Leaderboard": benchmark_panels.leaderboard,
-    "Significance": benchmark_panels.significance,
-    "ROC and precision": benchmark_panels.discrimination,
-    "Calibration": benchmark_panels.calibration,
-    "Decision curves": benchmark_panels.decisions,
-    "Threshold": benchmark_model.threshold,
-    "Subgroups": benchmark_model.subgroups,
-    "Tests not done": benchmark_panels.not_done,
-    "Worst errors": benchmark_model.errors,
-    "Size and speed": benchmark_panels.costs,
+    "Leaderboard": comparisons.leaderboard,
+    "Significance": comparisons.significance,
+    "ROC and precision": comparisons.discrimination,
+    "Calibration": comparisons.calibration,
+    "Decision curves": comparisons.decisions,
+    "Threshold": one_model.threshold,
+    "Subgroups": one_model.subgroups,
+    "Tests not done": comparisons.not_done,
+    "Worst errors": one_model.errors,
+    "Size and speed": comparisons.costs,
 }
 if len(bench.models) == 1:
     del panels["Significance"]

@@ -4,18 +4,21 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from hdp.cohort import export, reading, summary
-from hdp.risk.wording import counted, percent
-from hdp.ui import cohort_input, cohort_state, session
-from hdp.ui.cohort_report import report
-from hdp.ui.cohort_tabs import TABS
-from hdp.ui.frame import open_page, plain
+from hdp.cohort import summary
+from hdp.cohort.remarks import remarks
+from hdp.tables import export
+from hdp.ui import session
+from hdp.ui.cohort import state, upload
+from hdp.ui.cohort.tabs import TABS
+from hdp.ui.frame import escape_markdown, open_page
+from hdp.ui.report.cohort import report
 from hdp.ui.widgets import download, lazy_tabs
+from hdp.wording import counted, percent
 
 _QUICK_ROWS = 10_000  # a CSV of this many is made before it is asked for
 
 
-def downloads(scored: cohort_state.Scored) -> None:
+def downloads(scored: state.Scored) -> None:
     cohort, model, stem = scored.cohort, scored.model, PurePath(scored.name).stem
     validation = None if cohort.outcomes is None else scored.validation()
     obstacle = export.excel_obstacle(cohort.cells)
@@ -36,7 +39,7 @@ def downloads(scored: cohort_state.Scored) -> None:
 
 
 task = open_page("Cohort")
-file = cohort_state.current_file()
+file = state.current_file()
 file_box, model_box, setting_box, download_box = st.container(key="bar").columns(
     [16, 7, 9, 11], vertical_alignment="bottom" if file else "top"
 )
@@ -47,27 +50,27 @@ with setting_box:
 
 if file is None:
     with file_box:
-        cohort_input.uploader()
-    cohort_input.welcome(task)
+        upload.uploader()
+    upload.welcome(task)
     st.stop()
 
 with file_box.container(horizontal=True, vertical_alignment="bottom", wrap=False):
     title = st.container(gap=None)
-    title.markdown(f"**{plain(file.name)}**")
-    with st.popover("Another file", key=f"another {cohort_state.uploads()}"):
-        cohort_input.uploader(width=380)
-        st.button("Close this file", on_click=cohort_state.set_file, args=(None,))
+    title.markdown(f"**{escape_markdown(file.name)}**")
+    with st.popover("Another file", key=f"another {state.uploads()}"):
+        upload.uploader(width=380)
+        st.button("Close this file", on_click=state.set_file, args=(None,))
 
 with st.container():
-    cohort = cohort_input.read_or_ask(file, task)
+    cohort = upload.read_or_ask(file, task)
     (model,) = session.load_models(task, [name])
-    scored = cohort_state.scored(file, cohort, model.in_setting(setting))
-    points = [f"**{r.topic}.** {plain(r.text)}" for r in reading.remarks(cohort) if r.check]
-    if points := points + [plain(task.caution)] * bool(task.caution):
+    scored = state.scored(file, cohort, model.in_setting(setting))
+    points = [f"**{r.topic}.** {escape_markdown(r.text)}" for r in remarks(cohort) if r.check]
+    if points := points + [escape_markdown(task.caution)] * bool(task.caution):
         st.info("  \n".join(points))
 
 rows, risk = counted(len(cohort.checks), "row"), scored.estimates["risk"]
-title.markdown(f"{len(risk):,} of {rows} scored, mean risk {plain(percent(risk.mean()))}")
+title.markdown(f"{len(risk):,} of {rows} scored, mean risk {escape_markdown(percent(risk.mean()))}")
 with download_box.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
     downloads(scored)
 

@@ -3,14 +3,15 @@
 import pandas as pd
 import streamlit as st
 
-from hdp.risk.wording import percent
 from hdp.training.store import open_artifacts
-from hdp.ui import form, session
-from hdp.ui.exhibits import show_exhibits
-from hdp.ui.frame import PAGES, chart, open_page, plain
-from hdp.ui.risk_charts import model_dots, waterfall
-from hdp.ui.theme import model_colour
+from hdp.ui import session
+from hdp.ui.charts.risk import model_dots, waterfall
+from hdp.ui.frame import PAGES, chart, escape_markdown, open_page
+from hdp.ui.palette import model_colour
+from hdp.ui.patient import form
+from hdp.ui.patient.exhibits import show_exhibits
 from hdp.ui.widgets import table
+from hdp.wording import percent
 
 task = open_page("Compare")
 artifacts = open_artifacts(task)
@@ -44,8 +45,10 @@ estimates = pd.DataFrame(
     for name, visit in visits.items()
 ).sort_values("risk", ascending=False)
 low, high = percent(estimates["risk"].min()), percent(estimates["risk"].max())
-who.subheader(plain(f"The {len(names)} models give this patient {low} to {high}"))
-who.caption(plain(" · ".join(f"{f.label}: {value}" for f, value in visits[chosen_model].findings)))
+who.subheader(escape_markdown(f"The {len(names)} models give this patient {low} to {high}"))
+who.caption(
+    escape_markdown(" · ".join(f"{f.label}: {value}" for f, value in visits[chosen_model].findings))
+)
 
 overview, side_by_side = st.tabs(["All models", "Side by side"], key="view", on_change="rerun")
 if overview.open:
@@ -62,7 +65,7 @@ if overview.open:
             "together, since all learned from the same patients."
         )
         for caution in visits[chosen_model].cautions:
-            st.warning(plain(caution))
+            st.warning(escape_markdown(caution))
         with st.expander("As a table"):
             table(estimates.drop(columns="label"), "models")
 
@@ -82,8 +85,12 @@ if side_by_side.open:
         for column, name in zip(st.columns(len(picked) or 1, border=True), picked, strict=False):
             visit = visits[name]
             with column:
-                st.subheader(plain(f"{visit.model.label}: {percent(visit.risk)}"))
+                st.subheader(escape_markdown(f"{visit.model.label}: {percent(visit.risk)}"))
                 kind = "exact" if visit.explanation.exact[0] else "estimated"
-                st.caption(plain(f"95% calibration range {visit.interval}; {kind} Shapley values"))
+                st.caption(
+                    escape_markdown(
+                        f"95% calibration range {visit.interval}; {kind} Shapley values"
+                    )
+                )
                 chart(waterfall(task, visit.explanation), key=f"waterfall {name}")
                 show_exhibits(visit.model, patient, name)

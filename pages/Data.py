@@ -1,7 +1,7 @@
 """Who the training patients were, what is missing, and what the model makes of it."""
 
-from hdp.tasks import BUILT_IN
-from hdp.ui import data_panels
+from hdp.tasks import get_dataset
+from hdp.ui.data import panels as data_panels
 from hdp.ui.frame import open_page
 from hdp.ui.widgets import lazy_tabs
 
@@ -14,6 +14,6 @@ panels = {
     "Correlations": data_panels.correlations,
     "Importance": data_panels.importance,
 }
-if task.layout == "heart" and task.name in BUILT_IN:
+if task.files.copied_words and not task.folder:
     panels["Chest-pain codes"] = data_panels.chest_pain_codes
-lazy_tabs(panels, "data tab", task)
+lazy_tabs(panels, "data tab", get_dataset(task))

@@ -3,9 +3,9 @@
 from functools import partial
 
 from hdp.studies.papers import PAPERS, Paper
-from hdp.ui import papers_panels
 from hdp.ui.frame import open_page
-from hdp.ui.papers_studies import STUDIES
+from hdp.ui.papers import claims as papers_panels
+from hdp.ui.papers.studies import STUDIES
 from hdp.ui.widgets import lazy_tabs
 
 

@@ -4,19 +4,20 @@ import math
 
 import streamlit as st
 
-from hdp.rhythm import report
+from hdp.rhythm import wording
 from hdp.rhythm.analysis import LIMITS, Analysis
-from hdp.ui import rhythm_charts, rhythm_panels
-from hdp.ui.frame import chart, open_page, plain, refusals
+from hdp.ui.charts import rhythm as rhythm_charts
+from hdp.ui.frame import chart, escape_markdown, open_page, refusals
+from hdp.ui.rhythm import panels as rhythm_panels
 from hdp.ui.widgets import Card, cards, table
 
 
 def headline(analysis: Analysis) -> list[Card]:
     return [
-        Card("AF burden", report.percent(analysis.burden), report.time_in_af(analysis)),
-        Card("Episodes", f"{len(analysis.episodes):,}", report.longest_episode(analysis)),
-        Card("Heart rate", f"{analysis.heart_rate():.0f} /min", report.heart_rates(analysis)),
-        Card("Intervals", f"{len(analysis.intervals):,}", report.left_out(analysis)),
+        Card("AF burden", wording.percent(analysis.burden), wording.time_in_af(analysis)),
+        Card("Episodes", f"{len(analysis.episodes):,}", wording.longest_episode(analysis)),
+        Card("Heart rate", f"{analysis.heart_rate():.0f} /min", wording.heart_rates(analysis)),
+        Card("Intervals", f"{len(analysis.intervals):,}", wording.left_out(analysis)),
     ]
 
 
@@ -44,7 +45,7 @@ with inputs:
 
 with results, refusals():
     analysis = rhythm_panels.current_analysis()
-    st.markdown(plain(analysis.source))
+    st.markdown(escape_markdown(analysis.source))
     cards(headline(analysis))
     recording, episodes, accuracy = st.tabs(["Tachogram and Poincaré plot", "Episodes", "Accuracy"])
     with recording:
@@ -52,7 +53,7 @@ with results, refusals():
     with episodes:
         if analysis.af.any():
             st.caption("Hours, minutes and seconds from the start of the recording.")
-            table(report.episode_table(analysis), "af_episodes", rows=10)
+            table(wording.episode_table(analysis), "af_episodes", rows=10)
         else:
             st.write("No episode was found. AF can come and go, so this does not rule it out.")
     with accuracy:

@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 import hdp
-from hdp.tasks import BUILT_IN
+from hdp.tasks import BUILT_IN, get_task
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -38,7 +38,7 @@ def test_an_installed_copy_scores_and_serves(source, tmp_path, serving, browser)
     where = run(python, "-c", "import hdp.home; print(hdp.home.ARTIFACTS)", cwd=tmp_path)
     assert Path(where.strip()).is_relative_to(packages)
 
-    for task in BUILT_IN.values():
+    for task in map(get_task, BUILT_IN):
         patients = pd.DataFrame(task.examples.values())
         patients.to_csv(tmp_path / "patients.csv", index=False)
         model = "ensemble" if task.name == "heart" else "logistic"

@@ -7,7 +7,7 @@ import pytest
 SCRIPT = """
 import numpy
 from hdp.cli import main
-main(["models", "--help"], standalone_mode=False)
+main(["models", "--task", "parkinsons"], standalone_mode=False)
 import threadpoolctl, torch
 pools = threadpoolctl.threadpool_info()
 print(max(torch.get_num_threads(), *(pool["num_threads"] for pool in pools)))

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hdp.cohort.choices import Answer, Choices, Question
 from hdp.cohort.column import Column
-from hdp.cohort.headers import quoted
 from hdp.errors import InputError
+from hdp.tables.questions import Answer, Choices, Question
 from hdp.tasks import Task
 from hdp.tasks.fields import Coding
+from hdp.wording import quoted
 
 _STRAYS = 0.05  # the share of rows whose codes a coding may lack; those rows are rejected
 
@@ -42,13 +42,15 @@ def settle_coding(
             "codes with words, or map each value by hand."
         )
     answers = [
-        Answer(f"--coding {c.name}", c.label, _meaning(task, columns, c), Choices(coding=c.name))
+        Answer(f"--coding {c.name}", c.label, Choices(coding=c.name), _meaning(task, columns, c))
         for c in fitting
     ]
     if chosen:
         header = _misfits(task, coded, chosen)[0].header
         raise Question(f"{header!r} holds codes that the coding {chosen.name} lacks.", answers)
-    beyond_doubt = fitting[0] is codings[0] and len({answer.meaning for answer in answers}) == 1
+    beyond_doubt = fitting[0] is codings[0] and all(
+        a.meaning == answers[0].meaning for a in answers
+    )
     if beyond_doubt and not any(column.field.required for column in coded):
         return codings[0]
     raise Question(
@@ -62,10 +64,10 @@ def apply_coding(task: Task, columns: Mapping[str, Column], coding: Coding) -> d
     decoded = dict(columns)
     for name, column in columns.items():
         if (codes := coding.codes.get(name)) and not column.legend:
-            decoded[name] = column.meaning(column.under(codes))
+            decoded[name] = column.meaning(column.decode_with(codes))
     if _inverts(task, columns, coding):
         outcome = columns[task.outcome]
-        flipped = outcome.under({"0": "1", "1": "0"})
+        flipped = outcome.decode_with({"0": "1", "1": "0"})
         decoded[task.outcome] = outcome.meaning(flipped)
     return decoded
 
@@ -76,7 +78,7 @@ def ask_ones_and_twos(column: Column) -> None:
     if len(field.levels) != 2 or "2" in field.level_names or column.legend or "0" in column.words:
         return
     if (
-        not (column.among(["2"]) & ~column.told).any()
+        not (column.among(["2"]) & ~column.by_hand).any()
         or column.among(["1", "2"])[column.rows].mean() < 0.5
     ):
         return
@@ -84,7 +86,6 @@ def ask_ones_and_twos(column: Column) -> None:
         Answer(
             f"--value {field.name}:1={one.name} --value {field.name}:2={two.name}",
             f"1 is {one.label.lower()} and 2 is {two.label.lower()}",
-            "",
             Choices(values={field.name: {"1": one.name, "2": two.name}}),
         )
         for one, two in (field.levels, field.levels[::-1])
@@ -109,8 +110,8 @@ def _misfits(task: Task, coded: list[Column], coding: Coding) -> list[Column]:
     return [column for column in coded if share_lacking(column) > _STRAYS]
 
 
-def _meaning(task: Task, columns: Mapping[str, Column], coding: Coding) -> str:
-    parts = []
+def _meaning(task: Task, columns: Mapping[str, Column], coding: Coding) -> dict[str, list[str]]:
+    meaning = {}
     for name, column in apply_coding(task, columns, coding).items():
         changed = ~np.isclose(column.meanings, columns[name].meanings, equal_nan=True)
         pairs = {
@@ -118,5 +119,5 @@ def _meaning(task: Task, columns: Mapping[str, Column], coding: Coding) -> str:
             for i in np.flatnonzero(changed)
         }
         if pairs:
-            parts.append(f"{column.field.label}: {', '.join(sorted(pairs))}")
-    return "\n".join(parts)
+            meaning[column.field.label] = sorted(pairs)
+    return meaning

@@ -8,12 +8,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from hdp.cohort.cells import GAP_CODES, is_gap, parse_numbers, spelling, split_unit, tidy
-from hdp.cohort.choices import Answer, Choices, Question
-from hdp.cohort.headers import Header, letters, level_of, quoted, units
+from hdp.cohort.headers import Header, level_of, units
 from hdp.errors import InputError
+from hdp.tables.cells import GAP_CODES, is_gap, letters, parse_numbers, spelling, split_unit, tidy
+from hdp.tables.questions import Answer, Choices, Question
 from hdp.tasks import Field, Unit
 from hdp.tasks.fields import Coding
+from hdp.wording import quoted
 
 UNREAD = np.inf  # a cell that means nothing here; NaN is a test not done
 
@@ -25,7 +26,7 @@ class Column:
     values: pd.Series  # the distinct cells
     rows: np.ndarray  # each row's place in `values`
     meanings: np.ndarray  # each value's code
-    told: np.ndarray  # the values whose meaning the user gave
+    by_hand: np.ndarray  # the values whose meaning the user gave
     unit: Unit | None = None
     unit_inferred: bool = False
     legend: bool = False  # its header defines its codes
@@ -48,9 +49,9 @@ class Column:
 
     def meaning(self, meanings: np.ndarray) -> Self:
         """Read otherwise, but for what the user said."""
-        return replace(self, meanings=np.where(self.told, self.meanings, meanings))
+        return replace(self, meanings=np.where(self.by_hand, self.meanings, meanings))
 
-    def under(self, codes: Mapping[str, str | None]) -> np.ndarray:
+    def decode_with(self, codes: Mapping[str, str | None]) -> np.ndarray:
         """The meanings if these codes hold. Other values keep theirs."""
         levels = {spelling(code): level_code(self.field, name) for code, name in codes.items()}
         pairs = zip(self.words, self.meanings.tolist(), strict=True)
@@ -89,7 +90,7 @@ def read_column(
     else:
         column = _as_numbers(column, _chosen_unit(field, choices) or header.unit, decimal, typical)
     if told := choices.values.get(field.name):
-        column = replace(column, meanings=column.under(told), told=column.among(told))
+        column = replace(column, meanings=column.decode_with(told), by_hand=column.among(told))
     return column
 
 
@@ -102,7 +103,9 @@ def _as_levels(column: Column, header: Header) -> Column:
     legend = {code: column.field.level_names[level] for code, level in header.legend}
     # A header that defines 1 has overruled whatever 0 would have meant.
     unlisted = np.array([word.isdigit() for word in column.words]) & ~column.among(legend)
-    return replace(column, meanings=np.where(unlisted, UNREAD, column.under(legend)), legend=True)
+    return replace(
+        column, meanings=np.where(unlisted, UNREAD, column.decode_with(legend)), legend=True
+    )
 
 
 def _as_numbers(column: Column, unit: Unit | None, decimal: str | None, typical: float) -> Column:
@@ -151,7 +154,7 @@ def _infer_unit(column: Column, numbers: np.ndarray, typical: float) -> Unit | N
         # A laboratory that reports the smaller unit gives no results below 1.
         if nearer and numbers[numbers > 0].min() >= 1:
             answers = [
-                Answer(f"--unit {field.name}={name}", name, "", Choices(units={field.name: name}))
+                Answer(f"--unit {field.name}={name}", name, Choices(units={field.name: name}))
                 for name in (field.unit, other.name)
             ]
             raise Question(

@@ -10,7 +10,7 @@ import pandas as pd
 from hdp.cohort.column import UNREAD, Column
 from hdp.cohort.matching import NO_MATCH, identical_rows, maybe_filled_in, training_rows
 from hdp.errors import InputError
-from hdp.tasks import Task
+from hdp.tasks import Dataset, Task
 
 Columns = Mapping[str, Column]
 
@@ -41,19 +41,21 @@ def stack(task: Task, columns: Columns, *, to_match: bool = False) -> np.ndarray
     return codes
 
 
-def read_as_copy(original: Task, columns: Columns, outcome: str) -> Copy | None:
+def read_as_copy(original: Dataset, columns: Columns, outcome: str) -> Copy | None:
     """The columns as the matching patients show them to be coded, if most rows match."""
     rows = _matches(original, columns)
     if 2 * (rows != NO_MATCH).sum() <= len(rows):
         return None
     many = len(np.unique(rows[rows != NO_MATCH])) >= _MANY
-    truths = dict(zip(original.names, original.codes.T, strict=True)) | {outcome: original.outcomes}
+    truths = dict(zip(original.task.names, original.codes.T, strict=True)) | {
+        outcome: original.outcomes
+    }
     evidence = {
         name: _evidence(original, column, rows, truths[name], outcome, many)
         for name, column in columns.items()
         if column.field.levels
     }
-    codings = {coding.name for coding in original.files.codings}
+    codings = {coding.name for coding in original.task.files.codings}
     coded = [found for found in evidence.values() if codings & found.readings.keys()]
     fitting = codings.intersection(*(found.agreeing for found in coded))
     if coded and not (fitting or many):
@@ -80,9 +82,9 @@ def read_as_copy(original: Task, columns: Columns, outcome: str) -> Copy | None:
                 "Split it by source and read each part alone, or leave that column out."
             )
 
-    present = [place for place, name in enumerate(original.names) if name in columns]
+    present = [place for place, name in enumerate(original.task.names) if name in columns]
     rest, doubtful = rows == NO_MATCH, np.zeros(len(rows), dtype=bool)
-    codes = stack(original, learned)[rest]
+    codes = stack(original.task, learned)[rest]
     rows[rest] = identical_rows(original, codes, present)
     doubtful[rest] = maybe_filled_in(original, codes, present)
     if (doubtful | ~rest).mean() > _AGREEMENT:  # the last few are likelier slips than strangers
@@ -90,11 +92,11 @@ def read_as_copy(original: Task, columns: Columns, outcome: str) -> Copy | None:
     return Copy(learned, rows, doubtful & (rows == NO_MATCH))
 
 
-def _matches(original: Task, columns: Columns) -> np.ndarray:
-    codes = stack(original, columns, to_match=True)
+def _matches(original: Dataset, columns: Columns) -> np.ndarray:
+    codes = stack(original.task, columns, to_match=True)
     rows = training_rows(original, codes)
     if "sex" in columns and 2 * (rows != NO_MATCH).sum() <= len(rows) and len(rows) >= _MANY:
-        sex = original.names.index("sex")
+        sex = original.task.names.index("sex")
         for other in (1 - codes[:, sex], np.nan):  # coded the other way round, or as 1 and 2
             codes[:, sex] = other
             rows = max(rows, training_rows(original, codes), key=lambda r: (r != NO_MATCH).sum())
@@ -109,7 +111,7 @@ def _is_ours(column: Column) -> bool:
 
 
 def _evidence(
-    original: Task, column: Column, rows: np.ndarray, truth: np.ndarray, outcome: str, many: bool
+    original: Dataset, column: Column, rows: np.ndarray, truth: np.ndarray, outcome: str, many: bool
 ) -> Evidence:
     tally, readings = _tally(column, rows, truth), _readings(original, column, outcome)
     if _is_ours(column) and not many:  # it may be a training patient with one finding changed
@@ -118,17 +120,19 @@ def _evidence(
     return Evidence(tally, readings, agreeing)
 
 
-def _readings(original: Task, column: Column, outcome: str) -> dict[str, np.ndarray]:
+def _readings(original: Dataset, column: Column, outcome: str) -> dict[str, np.ndarray]:
     """The ways in which this column is known to be written, by the name of their coding."""
     field, literal = column.field, column.meanings
     if field.name == outcome:
         return {"": literal, "inverted": np.where(np.isfinite(literal), 1 - literal, literal)}
     readings = {"": literal}
-    if words := original.files.copied_words.get(field.name):
+    if words := original.task.files.copied_words.get(field.name):
         shift = {field.level_names.index(a): field.level_names.index(b) for a, b in words.items()}
         readings["copied"] = np.array([shift.get(code, code) for code in literal.tolist()], float)
-    if column.coded(original.files.codings).any():
-        readings |= {c.name: column.under(c.codes[field.name]) for c in original.files.codings}
+    if column.coded(original.task.files.codings).any():
+        readings |= {
+            c.name: column.decode_with(c.codes[field.name]) for c in original.task.files.codings
+        }
     return readings
 
 
@@ -139,7 +143,7 @@ def _tally(column: Column, rows: np.ndarray, truth: np.ndarray) -> np.ndarray:
     true = np.nan_to_num(truth[pairs % patients], nan=levels).astype(int)
     tally = np.zeros((len(column.values), levels + 1))
     np.add.at(tally, (pairs // patients, true), 1)
-    tally[np.isnan(column.meanings) | column.told] = 0
+    tally[np.isnan(column.meanings) | column.by_hand] = 0
     return tally
 
 
@@ -173,11 +177,13 @@ def _settle(agreeing: list[np.ndarray], tally: np.ndarray, many: bool) -> np.nda
     return meanings
 
 
-def _with_gap_codes(original: Task, column: Column, rows: np.ndarray, truth: np.ndarray) -> Column:
+def _with_gap_codes(
+    original: Dataset, column: Column, rows: np.ndarray, truth: np.ndarray
+) -> Column:
     """A number that some coding uses for a gap is one, if its patients lack that test."""
-    for coding in original.files.codings:
+    for coding in original.task.files.codings:
         if codes := coding.codes.get(column.field.name):
             patients = rows[column.among(codes)[column.rows] & (rows != NO_MATCH)]
             if len(patients) and np.isnan(truth[patients]).all():
-                return column.meaning(column.under(codes))
+                return column.meaning(column.decode_with(codes))
     return column

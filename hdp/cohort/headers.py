@@ -2,16 +2,16 @@
 
 import difflib
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from hdp.cohort.cells import spelling
-from hdp.cohort.table import Table
 from hdp.errors import InputError
+from hdp.tables.cells import letters, spelling
+from hdp.tables.table import Table
 from hdp.tasks import BUILT_IN, Field, Level, Task, Unit
 from hdp.tasks.fields import OUTCOME_ALIASES, UNIT_ALIASES, YES_NO
+from hdp.wording import quoted
 
 _BRACKETS = re.compile(r"(.+?)[(\[]([^()\[\]]*)[)\]]\W*", re.DOTALL)
 _LEGEND = re.compile(r"(\w+)\s*[=:]\s*(.+?)(?=[,;/|]|\s+\w+\s*[=:]|$)")
@@ -45,11 +45,6 @@ def outcome_field(task: Task) -> Field:
 
 def all_fields(task: Task) -> dict[str, Field]:
     return {field.name: field for field in (*task.fields, outcome_field(task))}
-
-
-def letters(text: str) -> str:
-    folded = unicodedata.normalize("NFKC", text).casefold().replace("μ", "u")
-    return re.sub(r"[\W_]+", "", folded)
 
 
 def units(field: Field) -> dict[str, Unit]:
@@ -196,7 +191,7 @@ def check_columns(table: Table, task: Task, found: Mapping[int, Header], by_hand
 
 
 def _other_task(headers: list[str], task: Task, recognised: int) -> Task | None:
-    for other in BUILT_IN.values():
+    for other in (dataset.task for dataset in BUILT_IN.values()):
         names = {found.field.name for header in headers if (found := recognise(other, header))}
         complete = all(field.name in names for field in other.fields if field.required)
         if complete and other.layout != task.layout and len(names) > recognised:
@@ -209,8 +204,3 @@ def resembles(task: Task, header: str) -> str | None:
     close = difflib.get_close_matches(letters(header), _spellings(task), 1, 0.75)
     found = _spellings(task)[close[0]] if close else None
     return found.field.name if found else None
-
-
-def quoted(texts: Sequence[str], most: int = 15) -> str:
-    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(repr(text.strip()[:40]) for text in texts[:most]) + more

@@ -5,18 +5,18 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from hdp.tasks import Task
+from hdp.tasks import Dataset
 
 NO_MATCH = -1
 _FEWEST_KNOWN = 5
 
 
-def training_rows(task: Task, codes: np.ndarray) -> np.ndarray:
+def training_rows(dataset: Dataset, codes: np.ndarray) -> np.ndarray:
     """For each row, the one training patient who has the same known values, or NO_MATCH."""
     matches = np.full(len(codes), NO_MATCH)
-    ours, theirs = _keys(task, task.codes), _keys(task, codes)
-    able = np.flatnonzero(_identifiable(task, theirs))
-    if not task.files.match_on:  # every field counts, and so do the gaps
+    ours, theirs = _keys(dataset, dataset.codes), _keys(dataset, codes)
+    able = np.flatnonzero(_identifiable(dataset, theirs))
+    if not dataset.task.files.match_on:  # every field counts, and so do the gaps
         matches[able] = _unique_match(ours, theirs[able])
         return matches
     patterns = np.isfinite(theirs[able]) @ 2 ** np.arange(theirs.shape[1])
@@ -27,15 +27,15 @@ def training_rows(task: Task, codes: np.ndarray) -> np.ndarray:
     return matches
 
 
-def identical_rows(task: Task, codes: np.ndarray, fields: list[int]) -> np.ndarray:
+def identical_rows(dataset: Dataset, codes: np.ndarray, fields: list[int]) -> np.ndarray:
     """As `training_rows`, on all of these fields. Only in a known copy is that evidence for a
     patient who had few tests: elsewhere strangers share an age, a sex and a kind of pain."""
-    return _unique_match(task.codes[:, fields], codes[:, fields])
+    return _unique_match(dataset.codes[:, fields], codes[:, fields])
 
 
-def maybe_filled_in(task: Task, codes: np.ndarray, fields: list[int]) -> np.ndarray:
+def maybe_filled_in(dataset: Dataset, codes: np.ndarray, fields: list[int]) -> np.ndarray:
     """The rows that could be a training patient whose gaps a copy has filled."""
-    ours = task.codes[np.isnan(_keys(task, task.codes)).any(axis=1)][:, fields]
+    ours = dataset.codes[np.isnan(_keys(dataset, dataset.codes)).any(axis=1)][:, fields]
     found = np.zeros(len(codes), dtype=bool)
     for known in np.unique(~np.isnan(ours), axis=0):
         alike = ours[(~np.isnan(ours) == known).all(axis=1)]
@@ -43,27 +43,30 @@ def maybe_filled_in(task: Task, codes: np.ndarray, fields: list[int]) -> np.ndar
     return found
 
 
-def repeats(task: Task, codes: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+def repeats(dataset: Dataset, codes: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
     """The rows that equal an earlier one, in enough findings for that to be no coincidence."""
     again = pd.Index(_hashes(np.column_stack([codes, outcomes]))).duplicated()
-    return again & _identifiable(task, _keys(task, codes))
+    return again & _identifiable(dataset, _keys(dataset, codes))
 
 
-def _keys(task: Task, codes: np.ndarray) -> np.ndarray:
-    if not task.files.match_on:
+def _keys(dataset: Dataset, codes: np.ndarray) -> np.ndarray:
+    if not dataset.task.files.match_on:
         return codes
-    return codes[:, [task.names.index(name) for name in task.files.match_on]]
+    return codes[:, [dataset.task.names.index(name) for name in dataset.task.files.match_on]]
 
 
-def _identifiable(task: Task, keys: np.ndarray) -> np.ndarray:
+def _identifiable(dataset: Dataset, keys: np.ndarray) -> np.ndarray:
     enough = np.isfinite(keys).sum(axis=1) >= min(_FEWEST_KNOWN, keys.shape[1])
-    return enough & _tells_patients_apart(task)
+    return enough & _tells_patients_apart(dataset)
 
 
 @lru_cache(maxsize=32)
-def _tells_patients_apart(task: Task) -> bool:
+def _tells_patients_apart(dataset: Dataset) -> bool:
     """A task of a few categories has many patients alike, and a match there means nothing."""
-    return bool(task.files.match_on) or pd.Index(_hashes(task.codes)).duplicated().mean() < 0.05
+    return (
+        bool(dataset.task.files.match_on)
+        or pd.Index(_hashes(dataset.codes)).duplicated().mean() < 0.05
+    )
 
 
 def _hashes(values: np.ndarray) -> np.ndarray:

@@ -8,17 +8,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from hdp.cohort import notes
-from hdp.cohort.choices import Choices, Question
+from hdp.cohort import row_checks
 from hdp.cohort.codings import apply_coding, ask_ones_and_twos, find_coding, settle_coding
 from hdp.cohort.column import UNREAD, Column, read_column
 from hdp.cohort.copies import read_as_copy, stack
 from hdp.cohort.headers import all_fields, check_columns, match_columns, recognise
 from hdp.cohort.matching import NO_MATCH, repeats, training_rows
-from hdp.cohort.sheet import Sheet, Source, read_bytes, read_sheet
-from hdp.cohort.table import Table, find_table
 from hdp.errors import InputError
-from hdp.tasks import BUILT_IN, Task, get_task
+from hdp.tables.questions import Choices, Question
+from hdp.tables.sheet import Sheet, Source, read_bytes, read_sheet
+from hdp.tables.table import Table, find_table
+from hdp.tasks import BUILT_IN, Dataset, Task, get_dataset
 from hdp.tasks.fields import Coding
 
 _SEPARATORS = ",;\t| "
@@ -29,7 +29,7 @@ class Cohort:
     """A file's rows, numbered from 0. `cells` and `checks` have them all. `patients` has those
     that were not rejected, under the same numbers, and so has every Series here."""
 
-    task: Task
+    training: Dataset  # the patients that the task's models learned from
     table: Table
     columns: Mapping[str, Column]  # by the name of the field or the outcome
     carried: tuple[str, ...]  # the headers of all other columns
@@ -39,8 +39,12 @@ class Cohort:
     outcome_question: Question | None  # why an outcome column could not be read
     training_row: pd.Series  # the patient's row in the task's training table, or -1
     public_copy: bool  # most rows are patients of the built-in task with this layout
-    unplaced: pd.Series  # may be a training patient whose gaps a public copy has filled
+    maybe_training: pd.Series  # may be a training patient whose gaps a public copy has filled
     coding: Coding | None  # what its codes were read by, unless it is a public copy
+
+    @property
+    def task(self) -> Task:
+        return self.training.task
 
     @cached_property
     def cells(self) -> pd.DataFrame:
@@ -54,7 +58,7 @@ class Cohort:
     def repeated(self) -> pd.Series:
         """Whether an earlier row has the same findings and outcome."""
         outcomes = np.zeros(len(self.codes)) if self.outcomes is None else self.outcomes.to_numpy()
-        return pd.Series(repeats(self.task, self.codes, outcomes), self.training_row.index)
+        return pd.Series(repeats(self.training, self.codes, outcomes), self.training_row.index)
 
     def check_usable(self) -> None:
         if not len(self.codes):
@@ -68,7 +72,7 @@ class Cohort:
 
 def read_cohort(
     source: Source,
-    task: str | Task = "heart",
+    task: str | Task | Dataset = "heart",
     *,
     coding: str | None = None,
     columns: Mapping[str, str | None] | None = None,
@@ -81,9 +85,9 @@ def read_cohort(
     The options say what the file does not: `coding="uci"`, `columns={"Alter": "age"}`,
     `units={"troponin": "ng/L"}`, `values={"sex": {"1": "male", "2": "female"}}`.
     """
-    task = get_task(task)
+    training = get_dataset(task)
     choices = Choices(coding=coding, columns=columns or {}, units=units or {}, values=values or {})
-    cohort = read_table(open_table(source, task, sheet), task, choices)
+    cohort = cohort_from_table(open_table(source, training.task, sheet), training, choices)
     cohort.check_usable()
     return cohort
 
@@ -105,11 +109,12 @@ def open_table(source: Source, task: Task, sheet: str | None = None) -> Table:
     return table_in(first)
 
 
-def read_table(table: Table, task: Task, choices: Choices) -> Cohort:
+def cohort_from_table(table: Table, training: Dataset, choices: Choices) -> Cohort:
     """Codes are settled by the training patients if most rows are theirs, else words mean what
     they say, and else the user is asked."""
+    task = training.task
     coding = find_coding(task, choices.coding)
-    columns, carried = _read_columns(table, task, choices)
+    columns, carried = _read_columns(table, training, choices)
     original = BUILT_IN.get(task.layout)
     copy = read_as_copy(original, columns, task.outcome) if original else None
     question = None
@@ -126,22 +131,22 @@ def read_table(table: Table, task: Task, choices: Choices) -> Cohort:
         if coding := settle_coding(task, columns, coding):
             columns = apply_coding(task, columns, coding)
 
-    if copy and task is original:
+    if copy and training is original:
         matches = copy.rows
     else:
-        matches = training_rows(task, stack(task, columns, to_match=True))
-    unplaced = np.zeros(len(matches), dtype=bool)
+        matches = training_rows(training, stack(task, columns, to_match=True))
+    maybe_training = np.zeros(len(matches), dtype=bool)
     if copy and (matches != NO_MATCH).any():
-        unplaced = copy.doubtful & (matches == NO_MATCH)
+        maybe_training = copy.doubtful & (matches == NO_MATCH)
 
     codes = stack(task, columns)
-    checks = _check_rows(table, task, columns, codes, matches)
-    kept = checks.index[checks["status"] != notes.REJECTED]
+    checks = _check_rows(table, training, columns, codes, matches)
+    kept = checks.index[checks["status"] != row_checks.REJECTED]
     outcomes = None
     if task.outcome in columns and not question:
         outcomes = pd.Series(columns[task.outcome].codes[kept], kept).replace(UNREAD, np.nan)
     return Cohort(
-        task=task,
+        training=training,
         table=table,
         columns=columns,
         carried=carried,
@@ -151,19 +156,20 @@ def read_table(table: Table, task: Task, choices: Choices) -> Cohort:
         outcome_question=question,
         training_row=pd.Series(matches[kept], kept),
         public_copy=copy is not None,
-        unplaced=pd.Series(unplaced[kept], kept),
+        maybe_training=pd.Series(maybe_training[kept], kept),
         coding=coding,
     )
 
 
 def _read_columns(
-    table: Table, task: Task, choices: Choices
+    table: Table, training: Dataset, choices: Choices
 ) -> tuple[dict[str, Column], tuple[str, ...]]:
+    task = training.task
     found = match_columns(table, task, choices.columns)
     check_columns(table, task, found, by_hand=bool(choices.columns))
     for name in {*choices.units, *choices.values} - all_fields(task).keys():
         raise InputError(f"There is no field {name!r}. Choose from: {', '.join(all_fields(task))}.")
-    typical = dict(zip(task.names, np.nanmedian(task.codes, axis=0), strict=True))
+    typical = dict(zip(task.names, np.nanmedian(training.codes, axis=0), strict=True))
     columns = {
         header.field.name: read_column(
             table.cells.iloc[:, place],
@@ -180,11 +186,18 @@ def _read_columns(
 
 
 def _check_rows(
-    table: Table, task: Task, columns: Mapping[str, Column], codes: np.ndarray, matches: np.ndarray
+    table: Table,
+    training: Dataset,
+    columns: Mapping[str, Column],
+    codes: np.ndarray,
+    matches: np.ndarray,
 ) -> pd.DataFrame:
+    task = training.task
     fields = [columns[name] for name in task.names if name in columns]
-    found = [note for column in fields for note in notes.field_notes(task, column)]
-    found += notes.differences(task, columns, matches)
+    found = [note for column in fields for note in row_checks.field_notes(training, column)]
+    found += row_checks.differences(training, columns, matches)
     if task.optional.all():
-        found.append(notes.Note(notes.REJECTED, "nothing is known", np.isnan(codes).all(axis=1)))
-    return notes.combine(found, table.faults.reindex(table.cells.index).reset_index(drop=True))
+        found.append(
+            row_checks.Note(row_checks.REJECTED, "nothing is known", np.isnan(codes).all(axis=1))
+        )
+    return row_checks.combine(found, table.faults.reindex(table.cells.index).reset_index(drop=True))

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from hdp.cohort.export import to_csv
 from hdp.cohort.headers import all_fields, outcome_field
-from hdp.risk.wording import counted
-from hdp.tasks import Field, Task
+from hdp.tables.export import to_csv
+from hdp.tasks import Dataset, Field, Task
+from hdp.wording import counted
 
 _SAMPLE_ROWS = 400
 
@@ -37,19 +37,27 @@ def guide(task: Task) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Column", "Meaning", "Values", "Needed"])
 
 
-def sample(task: Task) -> bytes:
+def sample(dataset: Dataset) -> bytes:
     """Training patients with their outcomes or, where those are not ours to hand out, examples."""
-    if task.files.shareable:
-        rows = task.table.sample(min(_SAMPLE_ROWS, len(task.table)), random_state=0).sort_index()
-        rows = rows[[*task.names, task.outcome, *filter(None, (task.group, task.site))]]
+    if dataset.task.files.shareable:
+        rows = dataset.table.sample(
+            min(_SAMPLE_ROWS, len(dataset.table)), random_state=0
+        ).sort_index()
+        rows = rows[
+            [
+                *dataset.task.names,
+                dataset.task.outcome,
+                *filter(None, (dataset.task.group, dataset.task.site)),
+            ]
+        ]
     else:
-        rows = pd.DataFrame(list(task.examples.values()), columns=task.names)
+        rows = pd.DataFrame(list(dataset.task.examples.values()), columns=dataset.task.names)
     numbers = rows.select_dtypes("number").map(lambda x: f"{x:.15g}", na_action="ignore")
-    headers = {field.name: _header(field) for field in task.fields}
+    headers = {field.name: _header(field) for field in dataset.task.fields}
     return to_csv(rows.assign(**numbers).rename(columns=headers))
 
 
-def about_sample(task: Task) -> str:
-    if task.files.shareable:
-        return f"{min(_SAMPLE_ROWS, len(task.table))} of the real training patients"
-    return counted(len(task.examples), "made-up patient")
+def about_sample(dataset: Dataset) -> str:
+    if dataset.task.files.shareable:
+        return f"{min(_SAMPLE_ROWS, len(dataset.table))} of the real training patients"
+    return counted(len(dataset.task.examples), "made-up patient")

@@ -9,7 +9,7 @@ from hdp.cohort.reader import Cohort
 
 if TYPE_CHECKING:
     from hdp.risk.model import RiskModel
-    from hdp.risk.shapley import Explanation, Progress
+    from hdp.risk.shapley import Explanation, OnShare
 
 EXPLAINED_ROWS = 1000
 RISKS = ["risk", "risk_low", "risk_high"]
@@ -17,9 +17,7 @@ _STEP = 2**14
 _DECIMALS = 6
 
 
-def estimate(
-    cohort: Cohort, model: "RiskModel", progress: "Progress | None" = None
-) -> pd.DataFrame:
+def estimate(cohort: Cohort, model: "RiskModel", progress: "OnShare | None" = None) -> pd.DataFrame:
     """`model.estimate` of the patients, in steps so that progress can be shown."""
     patients, parts = cohort.patients, []
     for start in range(0, len(patients), _STEP):
@@ -30,7 +28,7 @@ def estimate(
 
 
 def explain_sample(
-    cohort: Cohort, model: "RiskModel", progress: "Progress | None" = None
+    cohort: Cohort, model: "RiskModel", progress: "OnShare | None" = None
 ) -> "Explanation":
     """Shapley values of a seeded sample, which is enough to rank the fields."""
     patients = cohort.patients

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from hdp.cohort.reader import Cohort
-from hdp.cohort.reading import read_as, remarks
-from hdp.risk.wording import quartiles
+from hdp.cohort.remarks import read_as, remarks
 from hdp.tasks import Field
+from hdp.wording import quartiles
 
 if TYPE_CHECKING:
     from hdp.risk.model import RiskModel
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 def field_table(cohort: Cohort) -> pd.DataFrame:
     """A row per field: its column, how that was read, and its values beside the training data's."""
     task, rows = cohort.task, []
-    for field, here, there in zip(task.fields, cohort.codes.T, task.codes.T, strict=True):
+    for field, here, there in zip(
+        task.fields, cohort.codes.T, cohort.training.codes.T, strict=True
+    ):
         column = cohort.columns.get(field.name)
         rows.append(
             {
@@ -54,7 +56,7 @@ def distributions(cohort: Cohort) -> dict[str, pd.DataFrame]:
     """For each field that has values, their shares in the `file` and in `training`, `at` each
     level or at the middle of each band."""
     task, found = cohort.task, {}
-    for field, *sides in zip(task.fields, cohort.codes.T, task.codes.T, strict=True):
+    for field, *sides in zip(task.fields, cohort.codes.T, cohort.training.codes.T, strict=True):
         here, there = (codes[~np.isnan(codes)] for codes in sides)
         if not len(here):
             continue

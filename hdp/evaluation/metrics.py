@@ -1,22 +1,25 @@
 """Discrimination, calibration and classification, as functions of how often each row counts."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from hdp.evaluation.intervals import Risks, Statistic, bootstrap, columns, stacked, summary
+from hdp.methods.calibration import Platt
+from hdp.methods.logistic import fit_logistic
 
 # One for all, or per model: a number, or each row's own, as when every fold chose one.
 Thresholds = float | Mapping[str, float | np.ndarray]
 
 _LIMIT = 1e-6  # a risk of exactly 0 or 1 has no log odds
 _ECE_BINS = 10
-_FIT_BANDS, _FIT_STEPS = 40, 8
+_FIT_BANDS = 40
 
 
 class Metric(NamedTuple):
@@ -142,62 +145,38 @@ def _running(weights: np.ndarray) -> np.ndarray:
     return totals
 
 
+def recalibration(ill: np.ndarray, log_odds: np.ndarray) -> tuple[Platt, Platt]:
+    """By maximum likelihood, the best line of slope 1 and the best of any slope. NaN for none."""
+    x, ones, both = log_odds, np.ones(len(ill)), 0 < ill.sum() < len(ill)
+    (shift,) = fit_logistic(ones[:, None], ill, offset=x) if both else [np.nan]
+    # Where the risks separate the outcomes, or are all alike, no slope is best.
+    overlap = both and x[ill].min() < x[~ill].max() and x[~ill].min() < x[ill].max()
+    line = fit_logistic(np.column_stack([x, ones]), ill) if overlap else [np.nan] * 2
+    return Platt(1.0, float(shift)), Platt(*map(float, line))
+
+
 def _calibration(ill: np.ndarray, risk: np.ndarray) -> Statistic:
     """The slope of a logistic recalibration, and its intercept when the slope is held at one.
 
     Ours: for speed, a resample is refitted on narrow bands of log odds and not row by row. How far
     that moves the banded fit is added to the sample's exact one.
     """
-    x = logit(np.clip(risk, _LIMIT, 1 - _LIMIT))
-    ones, both = np.ones(len(x)), 0 < ill.sum() < len(ill)
-    shift = logistic_fit(ones[:, None], ill, x)[0] if both else np.nan
-    # Where the risks separate the outcomes, or are all alike, no slope is best.
-    overlap = both and x[ill].min() < x[~ill].max() and x[~ill].min() < x[ill].max()
-    slope, level = logistic_fit(np.column_stack([x, ones]), ill) if overlap else [np.nan] * 2
-
-    band = np.unique(
-        np.digitize(x, np.linspace(x.min(), x.max(), _FIT_BANDS)), return_inverse=True
-    )[1]
+    x, ones = logit(np.clip(risk, _LIMIT, 1 - _LIMIT)), np.ones(len(risk))
+    shifted, line = recalibration(ill, x)
+    edges = np.linspace(x.min(), x.max(), _FIT_BANDS)
+    band = np.unique(np.digitize(x, edges), return_inverse=True)[1]
     middles = np.bincount(band, x) / np.bincount(band)
+    design = np.column_stack([middles, np.ones(len(middles))])
     cells = band + len(middles) * ill, np.arange(len(x))
     tally = sparse.csc_array((ones, cells), shape=(2 * len(middles), len(x)))
 
     def refit(weights: np.ndarray) -> np.ndarray:
-        well, cases = np.split(tally @ weights, 2)
-        return _banded_fit(middles, cases, well + cases, [level, slope, shift])[1:]
+        well, cases = np.split((tally @ weights).T, 2, axis=1)
+        # What is left after a step is about the square of its size.
+        fit = partial(fit_logistic, cases=cases, rows=well + cases, tolerance=0.02, steps=8)
+        shifts = fit(design[:, 1:], offset=middles, start=shifted.intercept)
+        return np.array([fit(design, start=line)[:, 0], shifts[:, 0]])
 
     with np.errstate(divide="ignore", invalid="ignore"):
-        correction = np.array([[slope], [shift]]) - refit(ones[:, None])
+        correction = np.array([[line.slope], [shifted.intercept]]) - refit(ones[:, None])
     return lambda weights: refit(weights) + correction
-
-
-def _banded_fit(x: np.ndarray, cases: np.ndarray, rows: np.ndarray, start: list) -> np.ndarray:
-    """Newton's method on every resample at once: a line's level and slope, and a shift alone."""
-    found = np.repeat(np.array(start)[:, None], rows.shape[1], axis=1)
-    powers, x = np.vander(x, 3, increasing=True).T, x[:, None]
-    for _ in range(_FIT_STEPS):
-        level, slope, shift = found
-        lined, shifted = expit(level + slope * x), expit(shift + x)
-        g0, g1 = powers[:2] @ (cases - rows * lined)
-        h0, h1, h2 = powers @ (rows * lined * (1 - lined))
-        line = np.array([h2 * g0 - h1 * g1, h0 * g1 - h1 * g0]) / (h0 * h2 - h1**2)
-        alone = (cases - rows * shifted).sum(axis=0) / (rows * shifted * (1 - shifted)).sum(axis=0)
-        found += (steps := np.vstack([line, alone]).clip(-1, 1))
-        if not (np.abs(steps) > 0.02).any():  # what is left is about the square of this
-            break
-    return found
-
-
-def logistic_fit(
-    design: np.ndarray, ill: np.ndarray, offset: np.ndarray | float = 0, ridge: float = 0
-) -> np.ndarray:
-    """Maximum likelihood by Newton's method, with steps kept short so that it cannot run away."""
-    line = np.zeros(design.shape[1])
-    for _ in range(200):
-        risk = expit(design @ line + offset)
-        curvature = (design.T * (risk * (1 - risk))) @ design + ridge * np.eye(len(line))
-        step = np.linalg.lstsq(curvature, design.T @ (ill - risk) - ridge * line)[0]
-        line += step / max(1, np.abs(step).max())
-        if np.abs(step).max() < 1e-7:
-            return line
-    return np.full(len(line), np.nan)

@@ -15,7 +15,8 @@ from hdp.methods.nets import dense
 from hdp.methods.nets.trainer import ACTIVATIONS, predict
 from hdp.methods.network import Network
 from hdp.methods.plain import fit_model, model_log_odds
-from hdp.methods.search import Inner, Params
+from hdp.methods.space import Params
+from hdp.methods.training_part import TrainingPart
 
 MAX_FIELDS = 10
 MIN_WEIGHT, MAX_WEIGHT = 0.01, 0.99
@@ -32,11 +33,11 @@ def min_max(imputer: Imputer, filled: np.ndarray) -> np.ndarray:
     return (filled - imputer.low) / np.maximum(imputer.high - imputer.low, 1e-9)
 
 
-def chi_squares(inner: Inner) -> np.ndarray:
+def chi_squares(part: TrainingPart) -> np.ndarray:
     """Each field's chi-square with the outcome, at a weight of one."""
-    imputer = shared_imputer(inner.task, inner.codes)
-    scaled = np.clip(min_max(imputer, imputer.fill(inner.codes)), 0, None)
-    return np.bincount(imputer.owner, np.nan_to_num(chi2(scaled, inner.outcomes)[0]))
+    imputer = shared_imputer(part.task, part.codes)
+    scaled = np.clip(min_max(imputer, imputer.fill(part.codes)), 0, None)
+    return np.bincount(imputer.owner, np.nan_to_num(chi2(scaled, part.outcomes)[0]))
 
 
 def field_weights(position: np.ndarray) -> np.ndarray:
@@ -89,25 +90,25 @@ class AdaptiveDeepSvm(Network):
     max_rows = 2500
 
     @classmethod
-    def search(cls, inner: Inner) -> Params:
-        scores = chi_squares(inner)
+    def search(cls, part: TrainingPart) -> Params:
+        scores = chi_squares(part)
         box = np.zeros(len(scores)), np.ones(len(scores))
-        found = minimise(lambda position: weighting_cost(position, scores), *box, seed=inner.seed)
-        given = {**cls.given(inner), "weights": field_weights(found.position).round(4).tolist()}
-        if inner.budget.name == "quick":
+        found = minimise(lambda position: weighting_cost(position, scores), *box, seed=part.seed)
+        given = {**cls.given(part), "weights": field_weights(found.position).round(4).tolist()}
+        if part.budget.name == "quick":
             return given
 
         def cost(position: np.ndarray) -> float:
-            log_odds = inner.held_out(cls, {**given, **network_settings(position)})
-            return detection_cost(log_odds >= 0, inner.outcomes)
+            log_odds = part.held_out(cls, {**given, **network_settings(position)})
+            return detection_cost(log_odds >= 0, part.outcomes)
 
         found = minimise(
             cost,
             NETWORK_LOW,
             NETWORK_HIGH,
-            population=inner.budget.trials(3, paper=10),
-            iterations=inner.budget.trials(2, paper=50),
-            seed=inner.seed,
+            population=part.budget.trials(3, paper=10),
+            iterations=part.budget.trials(2, paper=50),
+            seed=part.seed,
             start=_NETWORK_START,
         )
         return {**given, **network_settings(found.position)}

@@ -9,7 +9,9 @@ from sklearn.utils import Tags, resample
 
 from hdp.methods.exhibit import Exhibit
 from hdp.methods.imputer import blank, shared_imputer
-from hdp.methods.search import Choice, Inner, Params, Space, defaults, tpe
+from hdp.methods.search import tpe
+from hdp.methods.space import Choice, Params, Space, defaults
+from hdp.methods.training_part import TrainingPart
 from hdp.tasks import Task
 
 _BLANKED_ROWS = 2500  # copies stop adding anything once a table has about this many rows
@@ -35,8 +37,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.seed = seed
 
     @classmethod
-    def search(cls, inner: Inner) -> Params:
-        return tpe(inner, cls, cls.space_for(inner.task), {})
+    def search(cls, part: TrainingPart) -> Params:
+        return tpe(part, cls, cls.space_for(part.task), {})
 
     @classmethod
     def space_for(cls, task: Task) -> Space:

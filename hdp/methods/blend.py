@@ -11,7 +11,8 @@ from hdp.methods.base import Classifier
 from hdp.methods.calibration import Platt, to_log_odds
 from hdp.methods.exhibit import Exhibit
 from hdp.methods.registry import METHODS
-from hdp.methods.search import Inner, Params, Tuned
+from hdp.methods.space import Params
+from hdp.methods.training_part import TrainingPart, Tuned
 
 Fitter = Callable[[str, Params], Classifier]
 
@@ -45,12 +46,12 @@ class Blend(Classifier):
     max_rows = 10**9  # each member subsamples for itself
 
     @classmethod
-    def search(cls, inner: Inner) -> Params:
-        return describe(cls.weigh(inner), inner.members)
+    def search(cls, part: TrainingPart) -> Params:
+        return describe(cls.weigh(part), part.members)
 
     @classmethod
-    def weigh(cls, inner: Inner) -> dict[str, float]:
-        return dict.fromkeys(inner.members, 1 / len(inner.members))
+    def weigh(cls, part: TrainingPart) -> dict[str, float]:
+        return dict.fromkeys(part.members, 1 / len(part.members))
 
     def assemble(self, fitted: Fitter) -> Self:
         """Take members that were fitted elsewhere, all on the same rows."""
@@ -62,7 +63,11 @@ class Blend(Classifier):
 
     def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
         def fit(name: str, params: Params) -> Classifier:
-            return METHODS[name].kind(self.task, params, self.seed).fit(codes, outcomes, groups)
+            return (
+                METHODS[name]
+                .estimator_class(self.task, params, self.seed)
+                .fit(codes, outcomes, groups)
+            )
 
         self.assemble(fit)
 
@@ -114,11 +119,11 @@ class WithAutoencoder(Blend):
     """
 
     @classmethod
-    def weigh(cls, inner: Inner) -> dict[str, float]:
-        held_out = {name: member.held_out for name, member in inner.members.items()}
+    def weigh(cls, part: TrainingPart) -> dict[str, float]:
+        held_out = {name: member.held_out for name, member in part.members.items()}
         shares = (0.5, 0.4, 0.6, 0.3, 0.7)
         options = [dict(zip(held_out, (share, 1 - share), strict=True)) for share in shares]
-        return min(options, key=lambda weights: inner.loss(pool(weights, held_out)))
+        return min(options, key=lambda weights: part.loss(pool(weights, held_out)))
 
     def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
         maps = [shown for member in self.members_.values() for shown in member.exhibits(filled)]

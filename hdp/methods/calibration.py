@@ -1,9 +1,12 @@
 """Platt's calibration, shrunk toward no change and with a positive slope."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
+
+from hdp.methods.logistic import fit_logistic
 
 _PRIOR_PRECISION = 4.0  # slope and intercept each have a prior deviation of 0.5
 _MIN_SLOPE = 0.05
@@ -32,33 +35,12 @@ def losses(log_odds: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
 
 
 def fit_platt(log_odds: np.ndarray, outcomes: np.ndarray, weights: np.ndarray) -> Platt:
-    """Newton's method with step halving: a search calls this thousands of times."""
     design = np.column_stack([log_odds, np.ones(len(log_odds))])
-    no_change = np.array(Platt())
-
-    def penalised(line: np.ndarray) -> float:
-        prior = _PRIOR_PRECISION / 2 * np.sum((line - no_change) ** 2)
-        return weights @ losses(design @ line, outcomes) + prior
-
-    def solve(line: np.ndarray, free: slice) -> np.ndarray:
-        for _ in range(50):
-            risk = expit(design @ line)
-            slope = design.T @ (weights * (risk - outcomes)) + _PRIOR_PRECISION * (line - no_change)
-            curve = (design.T * weights * risk * (1 - risk)) @ design + _PRIOR_PRECISION * np.eye(2)
-            step = np.zeros(2)
-            step[free] = np.linalg.solve(curve[free, free], slope[free])
-            before = penalised(line)
-            while penalised(line - step) > before and np.abs(step).max() > 1e-7:
-                step /= 2
-            line = line - step
-            if np.abs(step).max() <= 1e-7:
-                break
-        return line
-
-    line = solve(np.zeros(2), slice(0, 2))
-    if line[0] < _MIN_SLOPE:
-        line = solve(np.array([_MIN_SLOPE, line[1]]), slice(1, 2))
-    return Platt(*line.round(6).tolist())
+    fit = partial(fit_logistic, cases=weights * outcomes, rows=weights, precision=_PRIOR_PRECISION)
+    slope, intercept = fit(design, prior=Platt())
+    if slope < _MIN_SLOPE:
+        slope, (intercept,) = _MIN_SLOPE, fit(design[:, 1:], offset=_MIN_SLOPE * log_odds)
+    return Platt(round(float(slope), 6), round(float(intercept), 6))
 
 
 def calibrated_loss(log_odds: np.ndarray, outcomes: np.ndarray, weights: np.ndarray) -> float:

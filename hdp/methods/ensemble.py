@@ -13,7 +13,8 @@ from scipy.special import softmax
 
 from hdp.methods.blend import Blend, pool
 from hdp.methods.registry import METHODS
-from hdp.methods.search import Inner, sure_gain
+from hdp.methods.search import gain_lower_bound
+from hdp.methods.training_part import TrainingPart
 
 START = ("xgboost", "forest", "knn", "svm", "ann")
 MAX_MEMBERS = 5
@@ -54,16 +55,16 @@ class Ensemble(Blend):
     title = "Members of the ensemble"
 
     @classmethod
-    def weigh(cls, inner: Inner) -> dict[str, float]:
-        rows = np.random.default_rng(inner.seed).permutation(len(inner.outcomes))[:_MAX_ROWS]
+    def weigh(cls, part: TrainingPart) -> dict[str, float]:
+        rows = np.random.default_rng(part.seed).permutation(len(part.outcomes))[:_MAX_ROWS]
         rows.sort()
-        groups = None if inner.groups is None else inner.groups[rows]
-        inner = replace(inner, outcomes=inner.outcomes[rows], groups=groups)
-        held_out = {name: member.held_out[rows] for name, member in inner.members.items()}
+        groups = None if part.groups is None else part.groups[rows]
+        part = replace(part, outcomes=part.outcomes[rows], groups=groups)
+        held_out = {name: member.held_out[rows] for name, member in part.members.items()}
 
         def losses(names: list[str], shares: np.ndarray | None = None) -> np.ndarray:
             weights = np.ones(len(names)) if shares is None else shares
-            return inner.losses(pool(dict(zip(names, weights, strict=True)), held_out))
+            return part.losses(pool(dict(zip(names, weights, strict=True)), held_out))
 
         def weights_for(names: list[str]) -> dict[str, float]:
             found = minimize(
@@ -78,7 +79,7 @@ class Ensemble(Blend):
         while True:
             current = losses(chosen)
             options = list(filter(_allowed, _changes(chosen, list(held_out))))
-            gains = [sure_gain(current, losses(names), _EVIDENCE) for names in options]
+            gains = [gain_lower_bound(current, losses(names), _EVIDENCE) for names in options]
             if max(gains) <= 0:
                 break
             chosen = options[int(np.argmax(gains))]

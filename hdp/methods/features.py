@@ -5,7 +5,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import RFECV
 
 from hdp.methods.imputer import Imputer, shared_imputer
-from hdp.methods.search import Inner
+from hdp.methods.training_part import TrainingPart
 
 _FENCE = 3.0  # Ours: Tukey's outer fence, as the inner one clips clinically telling values
 
@@ -46,25 +46,25 @@ class Features:
         return np.column_stack([filled, *(one.values for one in derived)])[:, self.keep]
 
 
-def select(inner: Inner) -> list[int] | None:
+def select(part: TrainingPart) -> list[int] | None:
     """RFECV with the paper's forest, once per fold for all seven of its methods.
 
     Ours: the standard budget has half the trees, and the quick one keeps every feature.
     """
-    if inner.budget.name == "quick":
+    if part.budget.name == "quick":
         return None
-    imputer = shared_imputer(inner.task, inner.codes)
-    filled = imputer.fill(inner.codes)
-    trees = inner.budget.trials(50, paper=100)
+    imputer = shared_imputer(part.task, part.codes)
+    filled = imputer.fill(part.codes)
+    trees = part.budget.trials(50, paper=100)
     forest = RandomForestClassifier(
         trees,
         max_depth=5,
         min_samples_split=5,
         max_samples=5000 if len(filled) > 10_000 else None,
-        random_state=inner.seed,
+        random_state=part.seed,
     )
     selector = RFECV(
-        forest, min_features_to_select=inner.task.min_features, cv=inner.folds(3), scoring="roc_auc"
+        forest, min_features_to_select=part.task.min_features, cv=part.folds(3), scoring="roc_auc"
     )
-    selector.fit(Features(imputer, filled)(filled), inner.outcomes)
+    selector.fit(Features(imputer, filled)(filled), part.outcomes)
     return np.flatnonzero(selector.support_).tolist()

@@ -98,7 +98,7 @@ class Imputer:
 def _columns_of(field: Field) -> list[int]:
     if not field.ordered:
         return list(range(len(field.levels)))
-    return [_NUMBER, *map(field.level_names.index, field.apart)]
+    return [_NUMBER, *map(field.level_names.index, field.indicator_levels)]
 
 
 def _by_gap_count(missing: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -17,8 +17,10 @@ from hdp.methods.features import Features
 from hdp.methods.nets import convolutional, dense, transformer
 from hdp.methods.nets.trainer import Criterion, Examples, Recipe, predict, tensor, train
 from hdp.methods.network import Draw, Network
-from hdp.methods.search import Between, Choice, Inner, Params, Space, sure_gain
-from hdp.tasks import Task
+from hdp.methods.search import gain_lower_bound
+from hdp.methods.space import Between, Choice, Params, Space
+from hdp.methods.training_part import TrainingPart
+from hdp.tasks import Dataset
 
 _LOOKED = "It shows where the network looked, not why the risk is what it is."
 _SHARED: Space = {
@@ -29,16 +31,16 @@ _SHARED: Space = {
 }
 
 
-def proposed_architecture(task: Task) -> tuple[str, str]:
+def proposed_architecture(dataset: Dataset) -> tuple[str, str]:
     """The method that the paper's rule proposes for a data set, and the rule's reason.
 
     Ours: the numbers that make its three descriptions decidable.
     """
-    rows, fields = task.codes.shape
-    people = rows if task.groups is None else len(np.unique(task.groups))
+    rows, fields = dataset.codes.shape
+    people = rows if dataset.groups is None else len(np.unique(dataset.groups))
     if people < 10 * fields:
         return "mlp", "very few people for so many grouped measures"
-    if sum(bool(field.levels) for field in task.fields) >= fields / 4:
+    if sum(bool(field.levels) for field in dataset.task.fields) >= fields / 4:
         return "ft_ae", "a small table of mixed clinical findings that interact"
     return "cnn_ae", "a moderate table of physiologically linked measurements"
 
@@ -47,15 +49,15 @@ class Modular(Network):
     fixed: ClassVar[Params] = {**Network.fixed, "features": None}
 
     @classmethod
-    def search(cls, inner: Inner) -> Params:
+    def search(cls, part: TrainingPart) -> Params:
         """Ours: RFECV's features are used only where they clearly help this network. Its forest
         scores nearly alike at any count, so it often keeps a handful by chance."""
-        every = super().search(inner)
-        if inner.prepared is None:
+        every = super().search(part)
+        if part.prepared is None:
             return every
-        selected = {**every, "features": inner.prepared}
-        before, after = (inner.losses(inner.held_out(cls, one)) for one in (every, selected))
-        return selected if sure_gain(before, after, 1.0) > 0 else every
+        selected = {**every, "features": part.prepared}
+        before, after = (part.losses(part.held_out(cls, one)) for one in (every, selected))
+        return selected if gain_lower_bound(before, after, 1.0) > 0 else every
 
     def inputs(self, filled: np.ndarray) -> np.ndarray:
         return self.features_(filled)

@@ -16,7 +16,7 @@ from hdp.methods.nets.trainer import Examples, Recipe, train
 from hdp.methods.network import Draw, Network
 from hdp.methods.plain import fit_model, xgboost_classifier
 from hdp.methods.registry import METHODS
-from hdp.methods.search import Between, Choice, Params, Space
+from hdp.methods.space import Between, Choice, Params, Space
 
 
 def confidence_weights(risks: np.ndarray) -> np.ndarray:

@@ -8,11 +8,13 @@ import numpy as np
 from torch import nn
 
 from hdp.methods.base import Classifier
+from hdp.methods.budget import BUDGETS
 from hdp.methods.imputer import blank
 from hdp.methods.nets.augment import NOISE
 from hdp.methods.nets.trainer import Examples, Recipe, predict, seeded, train
-from hdp.methods.registry import BUDGETS
-from hdp.methods.search import Inner, Params, stratified_folds, tpe
+from hdp.methods.search import tpe
+from hdp.methods.space import Params
+from hdp.methods.training_part import TrainingPart, stratified_folds
 
 Draw = Callable[[np.random.Generator], Examples]
 
@@ -30,13 +32,13 @@ class Network(Classifier):
     max_rows = 5000
 
     @classmethod
-    def search(cls, inner: Inner) -> Params:
-        return tpe(inner, cls, cls.space_for(inner.task), cls.given(inner))
+    def search(cls, part: TrainingPart) -> Params:
+        return tpe(part, cls, cls.space_for(part.task), cls.given(part))
 
     @classmethod
-    def given(cls, inner: Inner) -> Params:
+    def given(cls, part: TrainingPart) -> Params:
         """The settings that are not searched."""
-        return {"epochs": inner.budget.epochs}
+        return {"epochs": part.budget.epochs}
 
     def build(self, inputs: int, settings: dict[str, Any]) -> nn.Module:
         raise NotImplementedError

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from hdp.methods.base import Classifier
 from hdp.methods.calibration import to_log_odds
 from hdp.methods.distances import NearestNeighbours, rbf_margin
-from hdp.methods.search import Between, Choice, Space
+from hdp.methods.space import Between, Choice, Space
 
 _VOTE_LIMIT = 0.005  # a unanimous vote of trees or neighbours is not certainty
 _MARGIN_TO_LOG_ODDS = 1.5  # roughly; calibration does the rest

@@ -11,18 +11,6 @@ if TYPE_CHECKING:
     from hdp.methods.base import Classifier
 
 
-@dataclass(frozen=True)
-class Budget:
-    name: str
-    epochs: int  # of every network
-
-    def trials(self, standard: int, paper: int = 15) -> int:
-        return {"quick": 1, "standard": standard, "paper": max(standard, paper)}[self.name]
-
-
-# From the least to the most thorough.
-BUDGETS = {b.name: b for b in (Budget("quick", 18), Budget("standard", 30), Budget("paper", 90))}
-
 OURS, PLAIN = "Ours", "Plain methods"
 MULTIVIEW, RFE, AD_SVM = "Multi-view autoencoder", "RFE hybrid ensemble", "Adaptive deep SVM"
 EHAD, MODULAR = "EHAD", "Modular deep learning"
@@ -40,7 +28,11 @@ class Method:
     prepare: str | None = None  # "module:function", run once per fold for all who name it
 
     @property
-    def kind(self) -> type["Classifier"]:
+    def module(self) -> str:
+        return f"hdp.methods.{self.estimator.partition(':')[0]}"
+
+    @property
+    def estimator_class(self) -> type["Classifier"]:
         return pkgutil.resolve_name(f"hdp.methods.{self.estimator}")
 
 

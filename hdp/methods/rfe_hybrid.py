@@ -25,7 +25,8 @@ from hdp.methods.exhibit import Exhibit
 from hdp.methods.imputer import shared_imputer
 from hdp.methods.plain import fit_model, model_log_odds, xgboost_classifier
 from hdp.methods.registry import METHODS
-from hdp.methods.search import Inner, Params
+from hdp.methods.space import Params
+from hdp.methods.training_part import TrainingPart
 
 FIELDS_KEPT = 6
 
@@ -68,14 +69,14 @@ GRIDS: dict[str, dict[str, list]] = {
 OPTIMA = {name: {key: values[0] for key, values in grid.items()} for name, grid in GRIDS.items()}
 
 
-def eliminate(inner: Inner) -> list[str]:
+def eliminate(part: TrainingPart) -> list[str]:
     """The six fields that survive. Ours: logistic regression ranks them; the paper names none."""
-    imputer = shared_imputer(inner.task, inner.codes)
-    values = pd.DataFrame(imputer.values(imputer.fill(inner.codes)))
+    imputer = shared_imputer(part.task, part.codes)
+    values = pd.DataFrame(imputer.values(imputer.fill(part.codes)))
     if values.shape[1] <= FIELDS_KEPT:
-        return inner.task.names
+        return part.task.names
     ranking = RFE(LogisticRegression(max_iter=500), n_features_to_select=FIELDS_KEPT)
-    return values.columns[ranking.fit(scale(values), inner.outcomes).support_].tolist()
+    return values.columns[ranking.fit(scale(values), part.outcomes).support_].tolist()
 
 
 class RfeHybrid(Classifier):
@@ -90,26 +91,26 @@ class RfeHybrid(Classifier):
     max_rows = 2500
 
     @classmethod
-    def search(cls, inner: Inner) -> Params:
-        fields = eliminate(inner)
-        members = {name: cls.grid_search(inner, name, fields) for name in MEMBERS}
+    def search(cls, part: TrainingPart) -> Params:
+        fields = eliminate(part)
+        members = {name: cls.grid_search(part, name, fields) for name in MEMBERS}
         found = {"fields": fields, "members": members}
-        if inner.budget.name == "quick" or not inner.task.optional.any():
+        if part.budget.name == "quick" or not part.task.optional.any():
             return found
         options = [{**found, "blank": blank} for blank in (True, False)]
-        return min(options, key=lambda params: inner.loss(inner.held_out(cls, params)))
+        return min(options, key=lambda params: part.loss(part.held_out(cls, params)))
 
     @classmethod
-    def grid_search(cls, inner: Inner, member: str, fields: list[str] | None) -> Params:
+    def grid_search(cls, part: TrainingPart, member: str, fields: list[str] | None) -> Params:
         """One member's most accurate settings on the inner folds."""
         others = [point for point in ParameterGrid(GRIDS[member]) if point != OPTIMA[member]]
-        order = np.random.default_rng(inner.seed).permutation(len(others))
-        tried = inner.budget.trials(cls.trials, paper=len(others) + 1)
+        order = np.random.default_rng(part.seed).permutation(len(others))
+        tried = part.budget.trials(cls.trials, paper=len(others) + 1)
         points = [OPTIMA[member], *(others[i] for i in order[: tried - 1])]
 
         def accuracy(point: Params) -> float:
             alone = {"fields": fields, "members": {member: point}, "blank": False}
-            return float(np.mean((inner.held_out(cls, alone) >= 0) == inner.outcomes))
+            return float(np.mean((part.held_out(cls, alone) >= 0) == part.outcomes))
 
         return max(points, key=accuracy) if len(points) > 1 else points[0]
 

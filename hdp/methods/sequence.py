@@ -6,7 +6,7 @@ from torch import nn
 
 from hdp.methods.nets.recurrent import FieldLstm
 from hdp.methods.network import Network
-from hdp.methods.search import Between, Space
+from hdp.methods.space import Between, Space
 
 
 class Lstm(Network):

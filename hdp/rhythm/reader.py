@@ -1,16 +1,18 @@
 """A user's file to a recording: a column of intervals, a table with one, or WFDB annotations."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path, PurePath
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from hdp.cohort.sheet import read_bytes
 from hdp.errors import InputError
 from hdp.rhythm import annotations
-from hdp.rhythm.analysis import Recording
+from hdp.rhythm.analysis import Analysis, Recording, analyse
 from hdp.rhythm.plausibility import check_intervals
-from hdp.rhythm.rr_table import read_table
+from hdp.rhythm.rr_table import read_rr_table
+from hdp.tables.sheet import read_bytes
 
 _MOST_ANNOTATION_MB = 10
 _ANNOTATORS = (".qrs", ".qrsc", ".atr", ".ann", ".ecg", ".wqrs", ".gqrs", ".sqrs")
@@ -38,7 +40,7 @@ def read(files: Mapping[str, bytes]) -> Recording:
     [(name, content)] = files.items()
     if _HEADER in by_suffix or (_SIGNAL in by_suffix and b"\0" in content):
         raise InputError(f"{name} holds no beat times. Give the record's .atr or .qrs file.")
-    return read_table(name, content)
+    return read_rr_table(name, content)
 
 
 def _read_annotations(files: Mapping[str, bytes], header: bytes | None) -> Recording:
@@ -52,3 +54,12 @@ def _read_annotations(files: Mapping[str, bytes], header: bytes | None) -> Recor
             check_intervals(intervals)
             return Recording(intervals, f"{name}: the beat times of WFDB annotations.")
     raise InputError("These annotations mark no beats. Give the record's .qrs file too.")
+
+
+def analyse_rhythm(source: str | os.PathLike[str] | ArrayLike) -> Analysis:
+    """Find atrial fibrillation in a file, or in RR intervals given in seconds."""
+    if isinstance(source, str | os.PathLike):
+        return analyse(read_file(Path(source)))
+    intervals = np.nan_to_num(np.asarray(source, dtype=float).ravel(), posinf=0).clip(min=0)
+    check_intervals(intervals)
+    return analyse(Recording(intervals, "Intervals given in seconds."))

@@ -5,12 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 
-from hdp.cohort.cells import parse_numbers, tidy
-from hdp.cohort.sheet import HEAD, Sheet, read_sheet
 from hdp.errors import InputError
 from hdp.rhythm.analysis import MOST_INTERVALS, Recording
 from hdp.rhythm.plausibility import check_intervals, is_typical
 from hdp.rhythm.windows import LONGEST, usable
+from hdp.tables.cells import parse_numbers, tidy
+from hdp.tables.sheet import HEAD, Sheet, read_sheet
 
 # Names for the column, the surer first.
 _RR_NAMES = (
@@ -23,7 +23,7 @@ _SPACED = r"(?!\d \d{3}$)[\d.]+ +[\d.]+"  # two numbers, and not 1 024
 _LONGEST_GAP = 86_400.0  # seconds; a larger value is an error code
 
 
-def read_table(name: str, content: bytes) -> Recording:
+def read_rr_table(name: str, content: bytes) -> Recording:
     sheet = read_sheet(content, max_rows=MOST_INTERVALS)
     header, body = _header_and_body(_regrouped(sheet))
     column = _rr_column(header, body)

@@ -1,7 +1,6 @@
 """`hdp train --task af`: tune AMCCNet, fit it and its rivals, and score the test sets last."""
 
 import hashlib
-import inspect
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -11,8 +10,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from hdp import home
-from hdp.console import say
 from hdp.methods.nets import trainer
+from hdp.progress import say
 from hdp.rhythm import (
     annotations,
     corpus,
@@ -31,6 +30,7 @@ from hdp.rhythm.detectors import Detector, Network, Settings
 from hdp.rhythm.sampling import Sampler
 from hdp.rhythm.scoring import score_record, summarise
 from hdp.training import cache
+from hdp.training.source import source_hash
 from hdp.training.store import protect_fuller_run
 
 _FITTING_CODE = (
@@ -122,7 +122,7 @@ class _Run:
 
     def __init__(self, plan: Budget, seed: int, data_hash: str) -> None:
         self._plan, self._seed = plan, seed
-        code = [inspect.getsource(module) for module in _FITTING_CODE]
+        code = source_hash(*(module.__name__ for module in _FITTING_CODE))
         key = joblib.hash([code, data_hash, seed, version("torch"), version("scikit-learn")])
         self._cache = home.cache_dir() / f"af-{key}"
 
@@ -159,7 +159,7 @@ class _Run:
                 name, settings, Sampler(records), epochs=epochs, per_epoch=per_epoch, seed=seed
             )
 
-        return cache.remembered(path, fit)
+        return cache.load_or_make(path, fit)
 
 
 def _score(

@@ -3,22 +3,25 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from hdp import wording
 from hdp.errors import InputError
-from hdp.risk import wording
 from hdp.risk.decision import DecisionPoints
-from hdp.risk.guideline import guideline_line
-from hdp.risk.model import RiskModel
+from hdp.risk.guideline import guideline_line, published_scores
 from hdp.risk.shapley import Explanation
 from hdp.tasks import Field, Unit
+
+if TYPE_CHECKING:
+    from hdp.risk.model import RiskModel
 
 
 @dataclass(frozen=True, eq=False)
 class Consultation:
-    model: RiskModel
+    model: "RiskModel"
     patient: pd.DataFrame
     points: DecisionPoints = DecisionPoints()  # noqa: RUF009 (a tuple)
     units: Mapping[str, Unit] | None = None  # by field, where it was entered in another unit
@@ -49,7 +52,8 @@ class Consultation:
 
     @property
     def sentence(self) -> str:
-        return wording.sentence(self.model.task, self.model.setting, self.risk)
+        population, count = self.model.setting.population, wording.in_a_hundred(self.risk)
+        return f"Of 100 patients like this {population}, {count} {self.model.task.event}."
 
     @property
     def zone(self) -> str:
@@ -71,8 +75,8 @@ class Consultation:
     def guideline(self) -> str:
         """The guideline's pre-test probability or the task's plain rule, if it has either."""
         task = self.model.task
-        if task.layout == "heart":
-            return f"Guideline pre-test probability: {guideline_line(self.patient)}"
+        if scores := published_scores(task):
+            return f"Guideline pre-test probability: {guideline_line(scores, self.patient)}"
         if task.rule:
             met = task.rule.holds(dict(zip(task.names, self.codes, strict=True)))
             verdict = "met" if met else "not met"
@@ -81,11 +85,11 @@ class Consultation:
 
     @property
     def cautions(self) -> list[str]:
-        task, (low, high) = self.model.task, self.model.task.seen_range
+        task, seen = self.model.task, self.model.seen
         outside = [
             f"{task.fields[i].label} {task.fields[i].brief(self.codes[i])}"
-            + ("" if task.fields[i].levels else f" (seen: {low[i]:g} to {high[i]:g})")
-            for i in np.flatnonzero(task.unfamiliar(self.codes))
+            + ("" if task.fields[i].levels else f" (seen: {seen.low[i]:g} to {seen.high[i]:g})")
+            for i in np.flatnonzero(seen.unfamiliar(self.codes))
         ]
         flag = f"Outside the training range, so less certain: {'; '.join(outside)}."
         return [text for text in (flag if outside else "", task.caution) if text]

@@ -1,6 +1,6 @@
 """Decision points: below one, disease is unlikely; above the other, likely; between, test."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,9 @@ from scipy.special import expit
 
 from hdp.evaluation.threshold import at_threshold
 from hdp.methods.calibration import to_log_odds
-from hdp.risk.model import RiskModel
+
+if TYPE_CHECKING:
+    from hdp.risk.model import RiskModel
 
 
 class DecisionPoints(NamedTuple):
@@ -28,12 +30,12 @@ class DecisionPoints(NamedTuple):
         )[int(self.zone(risk))]
 
 
-def held_out_performance(model: RiskModel, points: DecisionPoints) -> pd.DataFrame:
+def held_out_performance(model: "RiskModel", points: DecisionPoints) -> pd.DataFrame:
     """Sensitivity, specificity and predictive values at each point, in the model's setting."""
-    task, held_out = model.task, model.artifacts.table("predictions")[model.name].to_numpy()
-    risks = expit(model.setting(to_log_odds(held_out)))
+    patients = model.training_patients
+    dataset, risks = patients.dataset, expit(model.setting(to_log_odds(patients.held_out)))
     tables = [
-        at_threshold(task.outcomes, risks, point, model.setting.prevalence, task.groups)
+        at_threshold(dataset.outcomes, risks, point, model.setting.prevalence, dataset.groups)
         for point in points
     ]
     return pd.concat(tables, keys=points, names=["point"]).reset_index("point")

@@ -2,21 +2,19 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
 
+from hdp import progress
 from hdp.methods.registry import METHODS
-from hdp.tasks import Task
+from hdp.tasks import Dataset
 from hdp.training import cache
 
 if TYPE_CHECKING:
     from hdp.methods.base import Classifier
-
-OnFit = Callable[[str], None]
 
 _LOCKS: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
 
@@ -27,22 +25,18 @@ def _slot(_path: Path) -> list["Classifier"]:
     return []
 
 
-def fitted(
-    task: Task, name: str, params: dict[str, Any], seed: int, on_fit: OnFit | None = None
-) -> "Classifier":
-    """`on_fit` is told the name of each model that has to be fitted."""
-    model: Any = METHODS[name].kind(task, params, seed)
+def fitted(dataset: Dataset, name: str, params: dict[str, Any], seed: int) -> "Classifier":
+    model: Any = METHODS[name].estimator_class(dataset.task, params, seed)
     if METHODS[name].members:
-        return model.assemble(lambda member, own: fitted(task, member, own, seed, on_fit))
+        return model.assemble(lambda member, own: fitted(dataset, member, own, seed))
 
     def fit() -> "Classifier":
-        if on_fit:
-            on_fit(name)
+        progress.say(f"Fitting {METHODS[name].label}. This happens once on this computer.")
         with threadpool_limits(1):  # as in training, so that the result is the same
-            return model.fit(task.codes, task.outcomes, task.groups)
+            return model.fit(dataset.codes, dataset.outcomes, dataset.groups)
 
-    path = cache.model_path(task, name, params, seed)
+    path = cache.model_path(dataset, name, params, seed)
     with _LOCKS[path]:
         if not (slot := _slot(path)):
-            slot.append(cache.remembered(path, fit))
+            slot.append(cache.load_or_make(path, fit))
         return slot[0]

@@ -1,14 +1,19 @@
 """Guideline pre-test probabilities of coronary disease, from age, sex and chest pain.
 
 The figures are those of public implementations that agree with one another, among them the R
-package pretestcad. Each function gives NaN for a patient whom it does not cover.
+package pretestcad.
 """
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import logit
 
-from hdp.risk.wording import percent
+from hdp.risk.source import risk_of
+from hdp.tasks import Task
+from hdp.wording import percent
 
 # Percentages for ages 30-39, 40-49, 50-59, 60-69 and 70 or more.
 _ESC_2019 = {
@@ -25,32 +30,59 @@ WHY_THEY_DIFFER = (
 )
 
 
-def esc_2019(patients: pd.DataFrame) -> np.ndarray:
-    """The table of the 2019 ESC guideline, which the 2024 one replaced by a model that needs risk
-    factors these data lack."""
-    age = patients["age"].to_numpy(dtype=float)
-    band = np.digitize(age, [40, 50, 60, 70])
-    probability = np.full(len(patients), np.nan)
-    for (sex, pain), percentages in _ESC_2019.items():
-        rows = ((patients["sex"] == sex) & (patients["chest_pain"] == pain)).to_numpy() & (
-            age >= 30
-        )
-        probability[rows] = np.array(percentages)[band[rows]] / 100
-    return probability
+@dataclass(frozen=True)
+class PublishedScore:
+    """A `RiskSource`. Call it with patients for their risks, NaN where it does not apply."""
+
+    name: str
+    label: str
+    log_odds: Callable[[pd.DataFrame], np.ndarray]
+    youngest: float = 0
+    fields: tuple[str, ...] = ("age", "sex", "chest_pain")
+
+    def covers(self, patients: pd.DataFrame) -> np.ndarray:
+        known = patients[list(self.fields)].notna().all(axis=1)
+        applies = (patients["chest_pain"] != "none") & (patients["age"] >= self.youngest)
+        return (known & applies).to_numpy()
+
+    def __call__(self, patients: pd.DataFrame) -> np.ndarray:
+        return risk_of(self, patients)
 
 
-def cad_consortium(patients: pd.DataFrame) -> np.ndarray:
+def _esc_2019(patients: pd.DataFrame) -> np.ndarray:
+    """The table of the 2019 ESC guideline, which the 2024 one replaced."""
+    band = np.digitize(patients["age"].to_numpy(dtype=float), [40, 50, 60, 70])
+    rows = pd.MultiIndex.from_tuples(_ESC_2019).get_indexer(
+        pd.MultiIndex.from_frame(patients[["sex", "chest_pain"]])
+    )
+    return logit(np.array(list(_ESC_2019.values()))[rows, band] / 100)
+
+
+def _cad_consortium(patients: pd.DataFrame) -> np.ndarray:
     """The basic model for a low-prevalence setting (Genders et al., doi:10.1136/bmj.e3485)."""
     pain = patients["chest_pain"].map({"non-anginal": 0, "atypical": 0.658, "typical": 1.975})
     sex = patients["sex"].map({"female": 0, "male": 1.358})
     terms = 0.063 * patients["age"].astype(float) + sex.astype(float) + pain.astype(float)
-    return expit(terms.to_numpy() - 6.917)
+    return terms.to_numpy() - 6.917
 
 
-def guideline_line(patient: pd.DataFrame) -> str:
-    """Both probabilities for one patient, or why they do not apply."""
-    esc, consortium = esc_2019(patient)[0], cad_consortium(patient)[0]
-    if np.isnan(consortium):
-        return "ESC 2019 and CAD Consortium do not apply without anginal features."
-    first = "does not apply under age 30" if np.isnan(esc) else percent(esc)
-    return f"ESC 2019 {first}, CAD Consortium {percent(consortium)}."
+esc_2019 = PublishedScore("esc_2019", "ESC 2019", _esc_2019, youngest=30)
+cad_consortium = PublishedScore("cad_consortium", "CAD Consortium", _cad_consortium)
+SCORES = {score.name: score for score in (esc_2019, cad_consortium)}
+
+
+def published_scores(task: Task) -> list[PublishedScore]:
+    return [SCORES[name] for name in task.scores]
+
+
+def guideline_line(scores: Sequence[PublishedScore], patient: pd.DataFrame) -> str:
+    """Each score's probability for one patient, or why it does not apply."""
+    if not any(score.covers(patient)[0] for score in scores):
+        return f"{' and '.join(one.label for one in scores)} do not apply without anginal features."
+    figures = (
+        f"{score.label} {percent(score(patient)[0])}"
+        if score.covers(patient)[0]
+        else f"{score.label} does not apply under age {score.youngest:g}"
+        for score in scores
+    )
+    return f"{', '.join(figures)}."

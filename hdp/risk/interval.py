@@ -3,14 +3,9 @@
 It covers neither tests not done nor a change of population.
 """
 
-from functools import lru_cache
-
 import numpy as np
 
 from hdp.methods.calibration import fit_platt, to_log_odds
-from hdp.tasks import Task
-from hdp.training import cache
-from hdp.training.store import Artifacts
 
 _RESAMPLES = 400
 
@@ -26,16 +21,6 @@ def line_covariance(
         np.bincount(rng.integers(count, size=count), minlength=count) for _ in range(_RESAMPLES)
     )
     return np.cov([fit_platt(log_odds, outcomes, drawn[people]) for drawn in draws], rowvar=False)
-
-
-@lru_cache(maxsize=256)
-def held_out_covariance(task: Task, artifacts: Artifacts, model: str) -> np.ndarray:
-    def bootstrap() -> np.ndarray:
-        risks = artifacts.table("predictions")[model].to_numpy()
-        return line_covariance(risks, task.outcomes, task.groups)
-
-    path = cache.path_for(task, "intervals", model, artifacts.version(model), _RESAMPLES)
-    return cache.remembered(path, bootstrap)
 
 
 def half_width(covariance: np.ndarray, log_odds: np.ndarray) -> np.ndarray:

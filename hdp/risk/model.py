@@ -1,79 +1,96 @@
-"""The served model, behind the form, the command and the API alike."""
+"""The fitted model, behind the form, the command and the API alike."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from hdp.errors import InputError
 from hdp.methods.calibration import Platt
 from hdp.methods.exhibit import Exhibit
 from hdp.methods.registry import METHODS
+from hdp.risk.averaging import Averaging
 from hdp.risk.batches import score
-from hdp.risk.fitting import OnFit, fitted
-from hdp.risk.interval import half_width, held_out_covariance
-from hdp.risk.setting import Setting, at_prevalence, training_setting
-from hdp.risk.shapley import Explanation, Progress, shapley_values
-from hdp.risk.stand_ins import StandIns, find_stand_ins
-from hdp.tasks import Task, get_task
-from hdp.training import cache
-from hdp.training.store import SERVED, Artifacts, open_artifacts
+from hdp.risk.consultation import Consultation
+from hdp.risk.decision import DecisionPoints
+from hdp.risk.interval import half_width
+from hdp.risk.setting import Setting, at_prevalence
+from hdp.risk.shapley import Explanation, OnShare, shapley_values
+from hdp.tasks import Dataset, Task, Unit
+from hdp.tasks.dataset import Seen
+from hdp.tasks.task import Findings
 
 if TYPE_CHECKING:
     from hdp.methods.base import Classifier
 
-_PROBE_TOLERANCE = 0.03
-_STAND_IN_CODE = Path(__file__).with_name("stand_ins.py").read_text(encoding="utf-8")
-
 
 @dataclass(frozen=True, eq=False)
+class TrainingPatients:
+    dataset: Dataset
+    held_out: np.ndarray  # each one's risk, from the fold that did not see them
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RiskModel:
-    """Methods that take `patients` want a DataFrame of the task's fields, with gaps for tests not
-    done. Those that take `codes` want `task.encode`'s array, and check nothing."""
+    """All that scoring and explaining need. It is a `RiskSource`.
+
+    Methods that take `patients` want a DataFrame of the task's fields, with gaps for tests not
+    done. Those that take `codes` want `task.encode`'s array, and check nothing.
+    """
 
     task: Task
     name: str
-    artifacts: Artifacts
+    version: str
     estimator: "Classifier"
     calibration: Platt
-    stand_ins: StandIns
+    averaging: Averaging
+    covariance: np.ndarray  # of the calibration, for the interval
+    youden: float  # the benchmark's threshold, as a risk in the training population
+    seen: Seen
     setting: Setting
+    patients: TrainingPatients | None = None  # only the next test and held-out figures use them
+
+    def __repr__(self) -> str:
+        return f"<{self.label} for {self.task.name}, version {self.version}: {self.setting.name}>"
 
     @property
     def label(self) -> str:
         return METHODS[self.name].label
 
-    @cached_property
-    def version(self) -> str:
-        """The hash of its manifest entry, marked if this machine's fit strays from training's."""
-        probes = np.array(self.artifacts.manifest["probes"])
-        strayed = np.abs(
-            expit(self.training_log_odds(probes)) - self.artifacts.entry(self.name)["probes"]
-        )
-        local = " (local refit)" if strayed.max() > _PROBE_TOLERANCE else ""
-        return self.artifacts.version(self.name) + local
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return tuple(self.task.names)
 
     @property
     def threshold(self) -> float:
         """Youden's threshold as a risk in this setting: for benchmarks, not for the bedside."""
-        trained = self.artifacts.entry(self.name)["folds"][SERVED]["threshold"]
-        return float(expit(self.setting(logit(trained))))
+        return float(expit(self.setting(logit(self.youden))))
 
-    def warm_up(self) -> None:
-        """Do now what the first estimate would otherwise wait for."""
-        held_out_covariance(self.task, self.artifacts, self.name)
+    @property
+    def training_patients(self) -> TrainingPatients:
+        if self.patients is None:
+            raise InputError("This needs the training patients, and the model comes without them.")
+        return self.patients
 
     def in_setting(self, setting: Setting) -> Self:
         return replace(self, setting=setting)
 
     def at_prevalence(self, prevalence: float) -> Self:
-        return self.in_setting(at_prevalence(self.task, prevalence))
+        return self.in_setting(at_prevalence(self.seen, prevalence))
+
+    def covers(self, patients: pd.DataFrame) -> np.ndarray:
+        required = [field.name for field in self.task.fields if field.required]
+        return patients.reindex(columns=required).notna().all(axis=1).to_numpy()
+
+    def log_odds(self, patients: pd.DataFrame) -> np.ndarray:
+        return self.setting(self.training_log_odds(self.task.encode(patients)))
 
     def risk(self, patients: pd.DataFrame) -> np.ndarray:
-        return self.risk_of_codes(self.task.encode(patients))
+        return expit(self.log_odds(patients))
 
     def risk_of_codes(self, codes: np.ndarray) -> np.ndarray:
         return expit(self.setting(self.training_log_odds(codes)))
@@ -81,12 +98,12 @@ class RiskModel:
     def estimate(self, patients: pd.DataFrame) -> pd.DataFrame:
         """`risk`, and its 95% calibration range from `risk_low` to `risk_high`."""
         log_odds = self.training_log_odds(self.task.encode(patients))
-        half = half_width(held_out_covariance(self.task, self.artifacts, self.name), log_odds)
+        half = half_width(self.covariance, log_odds)
         band = {"risk": log_odds, "risk_low": log_odds - half, "risk_high": log_odds + half}
         return pd.DataFrame({k: expit(self.setting(v)) for k, v in band.items()}, patients.index)
 
     def explain(
-        self, patients: pd.DataFrame, *, exact: bool = False, progress: Progress | None = None
+        self, patients: pd.DataFrame, *, exact: bool = False, progress: OnShare | None = None
     ) -> Explanation:
         """Shapley values: exact for a few patients of up to 13 fields, or on request."""
         codes = self.task.encode(patients)
@@ -95,34 +112,24 @@ class RiskModel:
         table = pd.DataFrame(values, patients.index, self.task.names)
         return Explanation(float(base), table, np.array(risk), codes, exactly)
 
-    def exhibits(self, patient: pd.DataFrame) -> list[Exhibit]:
+    def consult(
+        self,
+        patient: pd.DataFrame | Findings,
+        points: DecisionPoints | None = None,
+        units: Mapping[str, Unit] | None = None,
+    ) -> Consultation:
+        """One patient's risk, interval, explanation and letter."""
+        return Consultation(self, _one(patient), points or DecisionPoints(), units)
+
+    def exhibits(self, patient: pd.DataFrame | Findings) -> list[Exhibit]:
         """Attention, Grad-CAM, votes or weights for one patient, as the method has them."""
-        return self.estimator.exhibits(self.estimator.imputer_.fill(self.task.encode(patient)[:1]))
+        codes = self.task.encode(_one(patient))[:1]
+        return self.estimator.exhibits(self.estimator.imputer_.fill(codes))
 
     def training_log_odds(self, codes: np.ndarray) -> np.ndarray:
         """Calibrated for the training population, whatever the setting."""
-        return self.stand_ins.log_odds(partial(score, self.estimator, self.calibration), codes)
+        return self.averaging.log_odds(partial(score, self.estimator, self.calibration), codes)
 
 
-def load(
-    task: str | Task = "heart", model: str | None = None, *, on_fit: OnFit | None = None
-) -> RiskModel:
-    """A served model, by default the ensemble. Its first use on a machine takes some seconds."""
-    task = get_task(task)
-    return serve(task, open_artifacts(task), model, on_fit)
-
-
-def serve(
-    task: Task, artifacts: Artifacts, model: str | None = None, on_fit: OnFit | None = None
-) -> RiskModel:
-    """As `load`, from any training run."""
-    name = model or artifacts.default_model
-    served = artifacts.entry(name)["folds"][SERVED]
-    estimator = fitted(task, name, served["params"], artifacts.manifest["seed"], on_fit)
-    calibration = Platt(*served["calibration"])
-    stand_ins = cache.remembered(
-        cache.path_for(task, "stand-ins", name, artifacts.version(name), _STAND_IN_CODE),
-        lambda: find_stand_ins(partial(score, estimator, calibration), task),
-    )
-    setting = training_setting(task)
-    return RiskModel(task, name, artifacts, estimator, calibration, stand_ins, setting)
+def _one(patient: pd.DataFrame | Findings) -> pd.DataFrame:
+    return patient if isinstance(patient, pd.DataFrame) else pd.DataFrame([dict(patient)])

@@ -16,7 +16,7 @@ _DONORS = 80
 
 
 @dataclass(frozen=True)
-class Prospect:
+class Forecast:
     """The risks that a test's results would bring, and how likely each is."""
 
     test: str
@@ -60,14 +60,15 @@ def prospects(
     *,
     tests: Collection[str] | None = None,
     known: np.ndarray | None = None,
-) -> list[Prospect]:
+) -> list[Forecast]:
     """For each test with a field not yet done, try the real results of similar training patients.
 
     `tests` limits which are tried. `known` picks the training rows to draw from, for a check on
     held-out patients.
     """
     task, codes = model.task, model.task.encode(patient)[0]
-    rows = np.arange(len(task.codes)) if known is None else known
+    dataset = model.training_patients.dataset
+    rows = np.arange(len(dataset.codes)) if known is None else known
     now = model.risk_of_codes(codes[None])[0]
     # In another setting the patient is more or less likely to be ill than similar training
     # patients were, and so to get the results of those who were ill.
@@ -78,11 +79,13 @@ def prospects(
         wanted = fields & np.isnan(codes)
         if not wanted.any() or (tests is not None and test not in tests):
             continue
-        donors = rows[similar_patients(model.estimator.imputer_, task.codes[rows], codes, wanted)]
+        donors = rows[
+            similar_patients(model.estimator.imputer_, dataset.codes[rows], codes, wanted)
+        ]
         if not len(donors):
             continue
-        risks = model.risk_of_codes(np.where(wanted, task.codes[donors], codes))
-        weights = softmax(tilt * task.outcomes[donors])
+        risks = model.risk_of_codes(np.where(wanted, dataset.codes[donors], codes))
+        weights = softmax(tilt * dataset.outcomes[donors])
         crossing = weights @ (points.zone(risks) != points.zone(now))
-        found.append(Prospect(test, risks, weights, float(crossing)))
+        found.append(Forecast(test, risks, weights, float(crossing)))
     return found

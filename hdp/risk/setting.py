@@ -7,6 +7,7 @@ from scipy.special import logit
 
 from hdp.errors import InputError
 from hdp.tasks import Task
+from hdp.tasks.dataset import Seen
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,11 @@ class Setting:
         return self.slope * log_odds + self.intercept
 
 
-def training_setting(task: Task) -> Setting:
-    return Setting(f"Training population ({task.outcomes.mean():.0%})", task.population)
+def training_setting(task: Task, seen: Seen) -> Setting:
+    return Setting(f"Training population ({seen.prevalence:.0%})", task.population)
 
 
-def at_prevalence(task: Task, prevalence: float, name: str = "") -> Setting:
+def at_prevalence(seen: Seen, prevalence: float, name: str = "") -> Setting:
     """Assumes that only the share of ill patients differs, not how they or the others present."""
     if not 0 < prevalence < 1:
         raise InputError("A prevalence is a share between 0 and 1, such as 0.088 for 8.8%.")
@@ -40,11 +41,11 @@ def at_prevalence(task: Task, prevalence: float, name: str = "") -> Setting:
     return Setting(
         f"{name or 'Chosen prevalence'} ({share})",
         f"in {place} with a prevalence of {share}",
-        intercept=float(logit(prevalence) - logit(task.outcomes.mean())),
+        intercept=float(logit(prevalence) - logit(seen.prevalence)),
         prevalence=prevalence,
     )
 
 
-def named_settings(task: Task) -> list[Setting]:
-    known = [at_prevalence(task, share, name) for name, share in task.settings.items()]
-    return [training_setting(task), *known]
+def named_settings(task: Task, seen: Seen) -> list[Setting]:
+    known = [at_prevalence(seen, share, name) for name, share in task.settings.items()]
+    return [training_setting(task, seen), *known]

@@ -12,7 +12,7 @@ from scipy.special import comb
 from hdp.errors import InputError
 
 RiskFunction = Callable[[np.ndarray], np.ndarray]
-Progress = Callable[[float], None]
+OnShare = Callable[[float], None]  # told the share of the work that is done
 # Coalitions (rows of booleans), and the matrix that turns their values into contributions.
 Design = tuple[np.ndarray, np.ndarray]
 
@@ -45,7 +45,7 @@ class Explanation:
 
 
 def shapley_values(
-    risk: RiskFunction, codes: np.ndarray, *, exact: bool = False, progress: Progress | None = None
+    risk: RiskFunction, codes: np.ndarray, *, exact: bool = False, progress: OnShare | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each patient's contributions, and whether they are exact.
 

@@ -15,7 +15,7 @@ def across(model: RiskModel, patient: pd.DataFrame, name: str) -> pd.DataFrame:
     and at this patient's own value, which is marked `own`."""
     task = model.task
     index, field, codes = task.names.index(name), task.field(name), task.encode(patient)[:1]
-    own, (low, high) = codes[0, index], (bound[index] for bound in task.seen_range)
+    own, low, high = codes[0, index], model.seen.low[index], model.seen.high[index]
     if field.levels:
         grid = np.arange(len(field.levels), dtype=float)
     else:

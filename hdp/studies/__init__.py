@@ -1,5 +1,5 @@
-"""The papers' own protocols and ablations, and the other tables that need fitted models.
+"""The papers' own protocols and ablations.
 
-`run` makes the tables, with one module per paper. `store`, `papers`, `claims`, `benchmark` and
-`describe` only read, and import no model.
+`run` makes the tables, with one module per paper. `store`, `papers` and `claims` only read, and
+import no model.
 """

@@ -6,7 +6,7 @@ import pandas as pd
 from hdp.evaluation.metrics import estimates
 from hdp.risk.guideline import cad_consortium
 from hdp.studies.datasets import DATA
-from hdp.tasks.heart import HEART
+from hdp.tasks.heart import HEART, HEART_DATA
 
 _CODE_BOOK = HEART.files.copied_words["chest_pain"]  # what it says that our four levels mean
 
@@ -19,7 +19,7 @@ def features() -> pd.DataFrame:
 
 def codes() -> pd.DataFrame:
     field = HEART.field("chest_pain")
-    by_level = HEART.table.groupby("chest_pain")[HEART.outcome]
+    by_level = HEART_DATA.table.groupby("chest_pain")[HEART.outcome]
     book = {name: field.brief(code) for code, name in enumerate(field.level_names)}
     book["none"] = "Asymptomatic"
     return pd.DataFrame(
@@ -37,7 +37,7 @@ def codes() -> pd.DataFrame:
 def outside_check() -> pd.DataFrame:
     """The AUC of the CAD Consortium score, which owes nothing to these data, under each reading.
     It does not cover patients without pain, who count as non-anginal here."""
-    patients = HEART.table
+    patients = HEART_DATA.table
     readings = {
         "AUC by the code book": patients["chest_pain"].map(_CODE_BOOK),
         "AUC by the records": patients["chest_pain"],
@@ -49,6 +49,9 @@ def outside_check() -> pd.DataFrame:
     parts = patients.groupby(HEART.site, sort=False).indices | {"All": np.arange(len(patients))}
     return pd.DataFrame(
         {"Hospital": site}
-        | {name: estimates(HEART.outcomes[rows], risk[rows])["auc"] for name, risk in risks.items()}
+        | {
+            name: estimates(HEART_DATA.outcomes[rows], risk[rows])["auc"]
+            for name, risk in risks.items()
+        }
         for site, rows in parts.items()
     )

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from hdp.evaluation.metrics import METRICS
+from hdp.results.benchmark import open_benchmark
 from hdp.studies import store
-from hdp.studies.benchmark import open_benchmark
 from hdp.studies.datasets import TITLES
 from hdp.studies.papers import PAPERS, Claim, Paper
 from hdp.tasks import BUILT_IN

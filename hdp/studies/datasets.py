@@ -1,4 +1,4 @@
-"""The tables that the papers used, each as a task. `data/README.md` credits their sources."""
+"""The tables that the papers used, each as a data set. `data/README.md` credits their sources."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,23 +6,24 @@ from pathlib import Path
 
 import pandas as pd
 
-from hdp.tasks import BUILT_IN, Task
-from hdp.tasks.heart import CLEVELAND, FIELDS, HEART
-from hdp.tasks.heart_attack import HEART_ATTACK
-from hdp.tasks.parkinsons import PARKINSONS
-from hdp.tasks.task import no_derived, read_table
+from hdp.tasks import BUILT_IN, Dataset
+from hdp.tasks.dataset import read_tidy_csv
+from hdp.tasks.heart import CLEVELAND_DATA, FIELDS, HEART, HEART_DATA
+from hdp.tasks.heart_attack import HEART_ATTACK, HEART_ATTACK_DATA
+from hdp.tasks.parkinsons import PARKINSONS, PARKINSONS_DATA
+from hdp.tasks.task import no_derived
 
 DATA = Path(__file__).parent / "data"
 _ELEVEN = FIELDS[:11]  # the 1,190-row file has no imaging
 
 
 def _with_statlog() -> pd.DataFrame:
-    statlog = read_table(DATA / "statlog.csv", FIELDS)
-    return pd.concat([HEART.table[statlog.columns], statlog], ignore_index=True)
+    statlog = read_tidy_csv(DATA / "statlog.csv", FIELDS)
+    return pd.concat([HEART_DATA.table[statlog.columns], statlog], ignore_index=True)
 
 
 def _five_sets() -> pd.DataFrame:
-    return read_table(DATA / "five_sets.csv", _ELEVEN)
+    return read_tidy_csv(DATA / "five_sets.csv", _ELEVEN)
 
 
 def _five_sets_once() -> pd.DataFrame:
@@ -30,7 +31,7 @@ def _five_sets_once() -> pd.DataFrame:
 
 
 def _kaggle() -> pd.DataFrame:
-    return read_table(DATA / "kaggle.csv", FIELDS)
+    return read_tidy_csv(DATA / "kaggle.csv", FIELDS)
 
 
 def _kaggle_once() -> pd.DataFrame:
@@ -38,33 +39,39 @@ def _kaggle_once() -> pd.DataFrame:
 
 
 def _cleveland_complete() -> pd.DataFrame:
-    return CLEVELAND.table.dropna(ignore_index=True)
+    return CLEVELAND_DATA.table.dropna(ignore_index=True)
 
 
-def _heart(name: str, title: str, read: Callable[[], pd.DataFrame], imaging: bool = True) -> Task:
-    task = replace(HEART, fields=FIELDS, name=name, title=title, read=read, site=None)
-    return task if imaging else replace(task, fields=_ELEVEN, derive=no_derived)
+def _heart(
+    name: str, title: str, read: Callable[[], pd.DataFrame], imaging: bool = True
+) -> Dataset:
+    task = replace(HEART, fields=FIELDS, name=name, title=title, site=None)
+    return Dataset(task if imaging else replace(task, fields=_ELEVEN, derive=no_derived), read)
 
 
+_RAW = replace(
+    HEART_ATTACK,
+    name="heart_attack_raw",
+    title="Heart attack, no logarithms",
+    fields=tuple(replace(field, skewed=False) for field in HEART_ATTACK.fields),
+)
+_UNGROUPED = replace(
+    PARKINSONS, name="by_recording", title="Parkinson’s, split by recording", group=None
+)
 _COPIES = (
     # As on every copy here, a paper's method is not told the clinical order of chest pain.
-    _heart("heart", "UCI, 918 patients", HEART.read),
+    _heart("heart", "UCI, 918 patients", HEART_DATA.read),
     _heart("with_statlog", "UCI plus Statlog, 1,188 rows", _with_statlog),
     _heart("five_sets", "The 1,190-row file", _five_sets, imaging=False),
     _heart("five_sets_once", "The 1,190-row file less repeats", _five_sets_once, imaging=False),
-    _heart("eleven_fields", "UCI, 918 patients, 11 fields", HEART.read, imaging=False),
+    _heart("eleven_fields", "UCI, 918 patients, 11 fields", HEART_DATA.read, imaging=False),
     _heart("kaggle", "The 1,025-row file", _kaggle),
     _heart("kaggle_once", "Kaggle’s Cleveland, 302 patients", _kaggle_once),
     _heart("cleveland_complete", "Cleveland, 297 complete rows", _cleveland_complete),
-    replace(
-        HEART_ATTACK,
-        name="heart_attack_raw",
-        title="Heart attack, no logarithms",
-        fields=tuple(replace(field, skewed=False) for field in HEART_ATTACK.fields),
-    ),
-    replace(PARKINSONS, name="by_recording", title="Parkinson’s, split by recording", group=None),
+    Dataset(_RAW, HEART_ATTACK_DATA.read),
+    Dataset(_UNGROUPED, PARKINSONS_DATA.read),
 )
-DATASETS = BUILT_IN | {task.name: task for task in _COPIES}
-TITLES = {name: task.title for name, task in DATASETS.items()} | {
+DATASETS = BUILT_IN | {dataset.name: dataset for dataset in _COPIES}
+TITLES = {name: dataset.task.title for name, dataset in DATASETS.items()} | {
     "cleveland": "Cleveland, 303 patients",
 }

@@ -14,14 +14,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score
 
 from hdp.methods.registry import METHODS
-from hdp.methods.search import Folds, Inner
 from hdp.methods.sequence import Lstm
+from hdp.methods.training_part import Folds, TrainingPart
+from hdp.results.importance import pair_effects
 from hdp.studies import published
 from hdp.studies.contrasts import tested_by_fold
 from hdp.studies.datasets import DATASETS
-from hdp.studies.importance import pair_effects
 from hdp.studies.trials import Plan, Tables, Variant, fit, held_out, joined, resumably, scores
-from hdp.tasks import Task
+from hdp.tasks import Dataset
 
 MEMBERS = {
     "svm": (published.SupportVectors, {}),
@@ -29,7 +29,7 @@ MEMBERS = {
     "lstm": (Lstm, published.LSTM),
 }
 _RIVALS = [
-    Variant(name, METHODS[name].kind, published.UNBLANKED)
+    Variant(name, METHODS[name].estimator_class, published.UNBLANKED)
     for name in ("gradient_boosting", "xgboost", "forest")
 ]
 _METRICS = ["accuracy", "sensitivity", "specificity", "precision", "f1", "mcc"]
@@ -37,16 +37,16 @@ _CURVE_EPOCHS = 25
 
 
 def run(plan: Plan) -> Tables:
-    task = DATASETS["kaggle_once"]
-    folds = plan.holdouts(task, 0.3, plan.count(50, paper=200))
+    dataset = DATASETS["kaggle_once"]
+    folds = plan.holdouts(dataset, 0.3, plan.count(50, paper=200))
     parts = [
-        reproduce(plan, task, folds),
-        by_size(plan, task, folds),
-        loss_curve(plan, task, folds),
+        reproduce(plan, dataset, folds),
+        by_size(plan, dataset, folds),
+        loss_curve(plan, dataset, folds),
     ]
     for other in (DATASETS["heart_attack_raw"], DATASETS["heart_attack"]):
         parts.append(reproduce(plan, other, plan.holdouts(other, 0.3, plan.count(20, paper=200))))
-    for data in (task, DATASETS["heart_attack_raw"]):
+    for data in (dataset, DATASETS["heart_attack_raw"]):
         answers = held_out(plan, data, "EHAD, 10-fold", plan.folds(data, 10), [vote, *_RIVALS])
         tested = tested_by_fold(data, "ten folds", answers, "ehad")
         # A share of three votes is no risk, so it has no fair AUC or log loss.
@@ -54,25 +54,29 @@ def run(plan: Plan) -> Tables:
     return joined([*parts, {"ehad_interaction": age_and_cholesterol(plan)}])
 
 
-def vote(inner: Inner, asked: np.ndarray, *, rivals: bool = False) -> dict[str, np.ndarray]:
+def vote(part: TrainingPart, asked: np.ndarray, *, rivals: bool = False) -> dict[str, np.ndarray]:
     """The members and their majority, and with `rivals` the two other ways to combine them."""
-    log_odds = {n: fit(*member, inner).decision_function(asked) for n, member in MEMBERS.items()}
+    log_odds = {n: fit(*member, part).decision_function(asked) for n, member in MEMBERS.items()}
     stacked = np.column_stack(list(log_odds.values()))
     found = {"ehad": (stacked >= 0).mean(axis=1), **{n: expit(v) for n, v in log_odds.items()}}
     if rivals:
-        unseen = np.column_stack([inner.held_out(*member) for member in MEMBERS.values()])
-        accuracy = ((unseen >= 0) == inner.outcomes[:, None]).mean(axis=0)
+        unseen = np.column_stack([part.held_out(*member) for member in MEMBERS.values()])
+        accuracy = ((unseen >= 0) == part.outcomes[:, None]).mean(axis=0)
         found["Weighted vote"] = np.average(expit(stacked), axis=1, weights=accuracy)
-        stacker = LogisticRegression().fit(unseen, inner.outcomes)
+        stacker = LogisticRegression().fit(unseen, part.outcomes)
         found["Stacking"] = stacker.predict_proba(stacked)[:, 1]
     return found
 
 
-def reproduce(plan: Plan, task: Task, folds: Folds) -> Tables:
-    answers = held_out(plan, task, "EHAD", folds, [partial(vote, rivals=True), *_RIVALS])
-    table = scores(task, answers, _METRICS)
+def reproduce(plan: Plan, dataset: Dataset, folds: Folds) -> Tables:
+    answers = held_out(plan, dataset, "EHAD", folds, [partial(vote, rivals=True), *_RIVALS])
+    table = scores(dataset, answers, _METRICS)
     pairs = [
-        (task.name, *pair, *diversity(task.outcomes[answer.index], *(answer[n] for n in pair)))
+        (
+            dataset.name,
+            *pair,
+            *diversity(dataset.outcomes[answer.index], *(answer[n] for n in pair)),
+        )
         for answer in answers
         for pair in combinations(MEMBERS, 2)
     ]
@@ -92,39 +96,43 @@ def diversity(outcomes: np.ndarray, first: pd.Series, second: pd.Series) -> tupl
     return q, cohen_kappa_score(first >= 0.5, second >= 0.5)
 
 
-def by_size(plan: Plan, task: Task, folds: Folds) -> Tables:
+def by_size(plan: Plan, dataset: Dataset, folds: Folds) -> Tables:
     """Ours: only the training part shrinks, so that every size is judged on the same patients."""
     tables = []
     for quarters in (1, 2, 3, 4):
         size = len(folds[0][0]) * quarters // 4
         smaller = [(rows[:size], held) for rows, held in folds]  # the rows are already shuffled
-        table = scores(task, held_out(plan, task, "EHAD by size", smaller, [vote]), ["accuracy"])
+        table = scores(
+            dataset, held_out(plan, dataset, "EHAD by size", smaller, [vote]), ["accuracy"]
+        )
         means = table.groupby("model", sort=False)["accuracy"].mean().reset_index()
         tables.append(means.assign(patients=size))
     return {"ehad_sizes": pd.concat(tables, ignore_index=True)}
 
 
-def loss_curve(plan: Plan, task: Task, folds: Folds) -> Tables:
-    calls = [partial(_losses, plan.of_split(i), task, fold[0]) for i, fold in enumerate(folds[:20])]
-    mean = pd.concat(resumably(task, "LSTM loss", calls)).groupby(level=0).mean()
+def loss_curve(plan: Plan, dataset: Dataset, folds: Folds) -> Tables:
+    calls = [
+        partial(_losses, plan.of_split(i), dataset, fold[0]) for i, fold in enumerate(folds[:20])
+    ]
+    mean = pd.concat(resumably(dataset, "LSTM loss", calls)).groupby(level=0).mean()
     return {"ehad_losses": mean.assign(epoch=mean.index + 1)[["epoch", "training", "validation"]]}
 
 
-def _losses(plan: Plan, task: Task, rows: np.ndarray) -> pd.DataFrame:
+def _losses(plan: Plan, dataset: Dataset, rows: np.ndarray) -> pd.DataFrame:
     # A patience that never runs out makes the network hold back rows to validate on.
     params = published.LSTM | {"epochs": _CURVE_EPOCHS, "patience": _CURVE_EPOCHS}
-    return pd.DataFrame(fit(Lstm, params, plan.inner(task, rows)).history_)
+    return pd.DataFrame(fit(Lstm, params, plan.part(dataset, rows)).history_)
 
 
 def age_and_cholesterol(plan: Plan) -> pd.DataFrame:
     """Each Cleveland patient's SHAP interaction, in the members' mean probability."""
-    task = DATASETS["cleveland"]
-    rows = np.arange(len(task.outcomes))
-    models = [fit(*member, plan.inner(task, rows)) for member in MEMBERS.values()]
+    dataset = DATASETS["cleveland"]
+    rows = np.arange(len(dataset.outcomes))
+    models = [fit(*member, plan.part(dataset, rows)) for member in MEMBERS.values()]
 
     def risk(codes: np.ndarray) -> np.ndarray:
         return np.mean([model.predict_proba(codes)[:, 1] for model in models], axis=0)
 
-    pair = [task.names.index(name) for name in ("age", "cholesterol")]
-    effects = pair_effects(risk, task.codes, pair, draws=plan.count(128, paper=1024))
+    pair = [dataset.task.names.index(name) for name in ("age", "cholesterol")]
+    effects = pair_effects(risk, dataset.codes, pair, draws=plan.count(128, paper=1024))
     return pd.DataFrame({"row": rows, "interaction": effects[:, 0]})

@@ -22,12 +22,13 @@ from hdp.methods.imputer import shared_imputer
 from hdp.methods.modular import proposed_architecture
 from hdp.methods.nets.trainer import tensor
 from hdp.methods.registry import METHODS
-from hdp.methods.search import Inner, Params
+from hdp.methods.space import Params
+from hdp.methods.training_part import TrainingPart
 from hdp.studies.contrasts import differences
 from hdp.studies.datasets import DATASETS
 from hdp.studies.published import UNBLANKED
 from hdp.studies.trials import Plan, Tables, Variant, fit, held_out, joined, resumably, scores
-from hdp.tasks import BUILT_IN, Task
+from hdp.tasks import BUILT_IN, Dataset
 
 # Each data set's claimed method, and the network that the paper ablates on it.
 _STUDIED = {
@@ -55,62 +56,79 @@ _COMPONENTS: dict[str, Params] = {
 
 
 def run(plan: Plan) -> Tables:
-    proposals = [(name, *proposed_architecture(task)) for name, task in BUILT_IN.items()]
+    proposals = [(name, *proposed_architecture(dataset)) for name, dataset in BUILT_IN.items()]
     parts = [{"proposed": pd.DataFrame(proposals, columns=["data", "model", "reason"])}]
     for data, (claimed, ablated) in _STUDIED.items():
-        task = DATASETS[data]
-        parts += [other_folds(plan, task, claimed), ablate(plan, task, ablated)]
-        parts += [calibrate(plan, task, ablated), sizes(plan, task)]
+        dataset = DATASETS[data]
+        parts += [other_folds(plan, dataset, claimed), ablate(plan, dataset, ablated)]
+        parts += [calibrate(plan, dataset, ablated), sizes(plan, dataset)]
     return joined([*parts, other_folds(plan, DATASETS["by_recording"], "mlp"), by_subject(plan)])
 
 
-def untuned(name: str, inner: Inner, asked: np.ndarray) -> dict[str, np.ndarray]:
+def untuned(name: str, part: TrainingPart, asked: np.ndarray) -> dict[str, np.ndarray]:
     """A network, or the plain mean of a blend's two."""
-    models = [fit(METHODS[one].kind, UNBLANKED, inner) for one in METHODS[name].members or [name]]
+    models = [
+        fit(METHODS[one].estimator_class, UNBLANKED, part)
+        for one in METHODS[name].members or [name]
+    ]
     return {name: np.mean([model.predict_proba(asked)[:, 1] for model in models], axis=0)}
 
 
-def other_folds(plan: Plan, task: Task, name: str) -> Tables:
+def other_folds(plan: Plan, dataset: Dataset, name: str) -> Tables:
     """How far the mean of five folds moves with nothing but the choice of folds."""
-    folds = plan.folds(task, 5, plan.count(10, paper=50))
-    answers = held_out(plan, task, "Other folds", folds, [partial(untuned, name)])
-    return {"splits": scores(task, answers, folds=5)}
+    folds = plan.folds(dataset, 5, plan.count(10, paper=50))
+    answers = held_out(plan, dataset, "Other folds", folds, [partial(untuned, name)])
+    return {"splits": scores(dataset, answers, folds=5)}
 
 
-def ablate(plan: Plan, task: Task, name: str) -> Tables:
+def ablate(plan: Plan, dataset: Dataset, name: str) -> Tables:
     """Each component added alone to a minimal baseline, as in the paper's Table 23."""
-    kind, columns = METHODS[name].kind, len(shared_imputer(task, task.codes).owner)
+    estimator_class, columns = (
+        METHODS[name].estimator_class,
+        len(shared_imputer(dataset.task, dataset.codes).owner),
+    )
     bare = {**UNBLANKED, "schedule": "constant"} | ({"cbam": False} if name == "cnn" else {})
     baseline = bare | {"features": list(range(columns))}
     components = _COMPONENTS | ({"CBAM": {"cbam": True}} if name == "cnn" else {})
     fits = [
-        Variant(_BASELINE, kind, baseline),
-        Variant("Baseline, another seed", kind, baseline, reseeded=True),
-        Variant("Derived features and RFECV", kind, bare, choose=_selected),
-        *(Variant(label, kind, baseline | change) for label, change in components.items()),
+        Variant(_BASELINE, estimator_class, baseline),
+        Variant("Baseline, another seed", estimator_class, baseline, reseeded=True),
+        Variant("Derived features and RFECV", estimator_class, bare, choose=_selected),
+        *(
+            Variant(label, estimator_class, baseline | change)
+            for label, change in components.items()
+        ),
     ]
-    answers = held_out(plan, task, "Components", plan.folds(task, 5), fits)
-    return {"differences": differences(task, "components", answers, _BASELINE)}
+    answers = held_out(plan, dataset, "Components", plan.folds(dataset, 5), fits)
+    return {"differences": differences(dataset, "components", answers, _BASELINE)}
 
 
-def _selected(inner: Inner) -> Params:
-    return {"features": features.select(inner)}
+def _selected(part: TrainingPart) -> Params:
+    return {"features": features.select(part)}
 
 
-def calibrate(plan: Plan, task: Task, name: str) -> Tables:
-    answers = held_out(plan, task, "Calibration", plan.folds(task, 5), [partial(calibrated, name)])
-    return {"calibration": _pooled(task, answers)}
+def calibrate(plan: Plan, dataset: Dataset, name: str) -> Tables:
+    answers = held_out(
+        plan, dataset, "Calibration", plan.folds(dataset, 5), [partial(calibrated, name)]
+    )
+    return {"calibration": _pooled(dataset, answers)}
 
 
-def calibrated(name: str, inner: Inner, asked: np.ndarray) -> dict[str, np.ndarray]:
+def calibrated(name: str, part: TrainingPart, asked: np.ndarray) -> dict[str, np.ndarray]:
     """One network's scores under each calibration, every one learned on the inner folds."""
-    kind, params = METHODS[name].kind, {**UNBLANKED, "epochs": inner.budget.epochs}
-    unseen, new = inner.held_out(kind, params), fit(kind, params, inner).decision_function(asked)
-    plain = LogisticRegression(C=1e6).fit(unseen[:, None], inner.outcomes)
-    steps = IsotonicRegression(out_of_bounds="clip").fit(unseen, inner.outcomes)
+    estimator_class, params = (
+        METHODS[name].estimator_class,
+        {**UNBLANKED, "epochs": part.budget.epochs},
+    )
+    unseen, new = (
+        part.held_out(estimator_class, params),
+        fit(estimator_class, params, part).decision_function(asked),
+    )
+    plain = LogisticRegression(C=1e6).fit(unseen[:, None], part.outcomes)
+    steps = IsotonicRegression(out_of_bounds="clip").fit(unseen, part.outcomes)
     return {
         "Uncalibrated": expit(new),
-        "Platt, shrunk (served)": expit(inner.calibrated(params, unseen).calibration(new)),
+        "Platt, shrunk (served)": expit(part.calibrated(params, unseen).calibration(new)),
         "Platt": expit(Platt(plain.coef_.item(), plain.intercept_.item())(new)),
         "Isotonic": steps.predict(new),
     }
@@ -118,28 +136,28 @@ def calibrated(name: str, inner: Inner, asked: np.ndarray) -> dict[str, np.ndarr
 
 def by_subject(plan: Plan) -> Tables:
     """Leave one subject out: 32 fits of each network, pooled."""
-    task = DATASETS["parkinsons"]
-    folds = list(LeaveOneGroupOut().split(task.codes, groups=task.groups))
+    dataset = DATASETS["parkinsons"]
+    folds = list(LeaveOneGroupOut().split(dataset.codes, groups=dataset.groups))
     fits = [partial(untuned, name) for name in (*_NETWORKS, "logistic", "forest")]
-    return {"left_out": _pooled(task, held_out(plan, task, "One subject out", folds, fits))}
+    return {"left_out": _pooled(dataset, held_out(plan, dataset, "One subject out", folds, fits))}
 
 
-def _pooled(task: Task, answers: list[pd.DataFrame]) -> pd.DataFrame:
-    table = metrics(task.outcomes, pd.concat(answers).sort_index(), task.groups)
-    table.insert(0, "data", task.name)
+def _pooled(dataset: Dataset, answers: list[pd.DataFrame]) -> pd.DataFrame:
+    table = metrics(dataset.outcomes, pd.concat(answers).sort_index(), dataset.groups)
+    table.insert(0, "data", dataset.name)
     return table
 
 
-def sizes(plan: Plan, task: Task) -> Tables:
-    rows = resumably(task, "Sizes", [partial(size, plan, task, name) for name in _NETWORKS])
+def sizes(plan: Plan, dataset: Dataset) -> Tables:
+    rows = resumably(dataset, "Sizes", [partial(size, plan, dataset, name) for name in _NETWORKS])
     names = ["data", "model", "parameters", "flops", "one_row_ms"]
     return {"network_sizes": pd.DataFrame(rows, columns=names)}
 
 
-def size(plan: Plan, task: Task, name: str) -> tuple[str, str, int, int, float]:
+def size(plan: Plan, dataset: Dataset, name: str) -> tuple[str, str, int, int, float]:
     """PyTorch counts the operations of matrix products and convolutions only."""
-    inner, patient = plan.inner(task, np.arange(len(task.outcomes))), task.codes[:1]
-    model = fit(METHODS[name].kind, UNBLANKED, inner)
+    part, patient = plan.part(dataset, np.arange(len(dataset.outcomes))), dataset.codes[:1]
+    model = fit(METHODS[name].estimator_class, UNBLANKED, part)
     with FlopCounterMode(display=False) as counter:
         model.network_(tensor(model.inputs(model.imputer_.fill(patient))))
     started, calls = time.process_time(), 200
@@ -147,4 +165,4 @@ def size(plan: Plan, task: Task, name: str) -> tuple[str, str, int, int, float]:
         model.decision_function(patient)
     milliseconds = 1000 * (time.process_time() - started) / calls
     weights = sum(weight.numel() for weight in model.network_.parameters())
-    return task.name, name, weights, counter.get_total_flops(), milliseconds
+    return dataset.name, name, weights, counter.get_total_flops(), milliseconds

@@ -21,15 +21,17 @@ def run(plan: Plan) -> Tables:
 
 
 def reproduce(plan: Plan, data: str) -> Tables:
-    task = DATASETS[data]
-    fits = [Variant(name, METHODS[name].kind, GROWN) for name in ("multiview", "extra_trees")]
-    folds = plan.folds(task, _FOLDS, plan.count(3, paper=30))
-    answers = held_out(plan, task, "Multi-view", folds, fits)
-    return {"splits": scores(task, answers, folds=_FOLDS)}
+    dataset = DATASETS[data]
+    fits = [
+        Variant(name, METHODS[name].estimator_class, GROWN) for name in ("multiview", "extra_trees")
+    ]
+    folds = plan.folds(dataset, _FOLDS, plan.count(3, paper=30))
+    answers = held_out(plan, dataset, "Multi-view", folds, fits)
+    return {"splits": scores(dataset, answers, folds=_FOLDS)}
 
 
 def ablate(plan: Plan) -> Tables:
-    task, code = DATASETS["heart"], MultiView.space["code"].default
+    dataset, code = DATASETS["heart"], MultiView.space["code"].default
     changes: dict[str, dict] = {
         _FULL: {},
         "One view": {"one_view": True},
@@ -44,6 +46,8 @@ def ablate(plan: Plan) -> Tables:
     }
     fits = [Variant(name, MultiView, params) for name, params in changes.items()]
     fits.append(Variant("Full method, another seed", MultiView, {}, reseeded=True))
-    fits += [Variant(name, METHODS[name].kind, {}) for name in ("svm", "forest", "xgboost")]
-    answers = held_out(plan, task, "Multi-view ablations", plan.folds(task, _FOLDS), fits)
-    return tested_by_fold(task, "ablation", answers, _FULL)
+    fits += [
+        Variant(name, METHODS[name].estimator_class, {}) for name in ("svm", "forest", "xgboost")
+    ]
+    answers = held_out(plan, dataset, "Multi-view ablations", plan.folds(dataset, _FOLDS), fits)
+    return tested_by_fold(dataset, "ablation", answers, _FULL)

@@ -14,7 +14,7 @@ from hdp.methods import ad_svm
 from hdp.methods.eavsro import Variant, minimise
 from hdp.studies.datasets import DATASETS
 from hdp.studies.trials import Plan, Tables, resumably
-from hdp.tasks import Task
+from hdp.tasks import Dataset
 
 Cost = Callable[[np.ndarray], float]
 
@@ -28,18 +28,18 @@ _POINTS = 50  # of each curve that are stored
 
 
 def run(plan: Plan) -> Tables:
-    task, tables = DATASETS["cleveland"], []
+    dataset, tables = DATASETS["cleveland"], []
     problems = {
         "weights": (weighting, 10, plan.count(50, paper=50), plan.count(10, paper=30)),
         "network": (tuning, plan.count(6, paper=10), plan.count(6, paper=50), plan.count(5, 10)),
     }
     for problem, (solve, population, iterations, runs) in problems.items():
         calls = [
-            partial(solve, plan, task, name, population, iterations, plan.seed + run)
+            partial(solve, plan, dataset, name, population, iterations, plan.seed + run)
             for name in OPTIMISERS
             for run in range(runs)
         ]
-        found = np.reshape(resumably(task, "Optimisers", calls), (len(OPTIMISERS), runs, -1))
+        found = np.reshape(resumably(dataset, "Optimisers", calls), (len(OPTIMISERS), runs, -1))
         steps = np.unique(np.linspace(0, found.shape[2] - 1, _POINTS).round().astype(int))
         for name, histories in zip(OPTIMISERS, found[:, :, steps], strict=True):
             low, cost, high = np.percentile(histories, [0, 50, 100], axis=0)
@@ -57,22 +57,22 @@ def best_weighted_score(scores: np.ndarray) -> float:
     return float(kept @ (ad_svm.MIN_WEIGHT + np.clip(spare - room * np.arange(len(kept)), 0, room)))
 
 
-def weighting(plan: Plan, task: Task, name: str, *effort: int) -> np.ndarray:
+def weighting(plan: Plan, dataset: Dataset, name: str, *effort: int) -> np.ndarray:
     """Equation 4, as a multiple of its exact minimum."""
-    scores = ad_svm.chi_squares(plan.inner(task, np.arange(len(task.outcomes))))
+    scores = ad_svm.chi_squares(plan.part(dataset, np.arange(len(dataset.outcomes))))
     cost = partial(ad_svm.weighting_cost, scores=scores)
     box = np.zeros(len(scores)), np.ones(len(scores))
     return history(name, cost, *box, *effort) * best_weighted_score(scores)
 
 
-def tuning(plan: Plan, task: Task, name: str, *effort: int) -> np.ndarray:
+def tuning(plan: Plan, dataset: Dataset, name: str, *effort: int) -> np.ndarray:
     """Equation 9, on three inner folds."""
-    inner = plan.inner(task, np.arange(len(task.outcomes)))
+    part = plan.part(dataset, np.arange(len(dataset.outcomes)))
     given = {"epochs": plan.budget.epochs, "blank": False}
 
     def cost(position: np.ndarray) -> float:
-        log_odds = inner.held_out(ad_svm.AdaptiveDeepSvm, given | ad_svm.network_settings(position))
-        return ad_svm.detection_cost(log_odds >= 0, inner.outcomes)
+        log_odds = part.held_out(ad_svm.AdaptiveDeepSvm, given | ad_svm.network_settings(position))
+        return ad_svm.detection_cost(log_odds >= 0, part.outcomes)
 
     return history(name, cost, ad_svm.NETWORK_LOW, ad_svm.NETWORK_HIGH, *effort)
 

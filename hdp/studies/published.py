@@ -11,7 +11,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
 from hdp.methods import ad_svm, plain
-from hdp.methods.search import Params, Space
+from hdp.methods.space import Params, Space
 from hdp.tasks import Task
 
 UNBLANKED: Params = {"blank": False}

@@ -5,11 +5,11 @@ import pandas as pd
 from hdp import home
 from hdp.evaluation.not_done import worst_shifts
 from hdp.evaluation.paired import LEVEL
-from hdp.risk.wording import points
+from hdp.results.benchmark import Benchmark, open_benchmark
+from hdp.results.wording import DEFINITIONS, label, wide
 from hdp.studies import claims, store
-from hdp.studies.benchmark import Benchmark, open_benchmark
-from hdp.studies.wording import DEFINITIONS, label, wide
 from hdp.tasks import BUILT_IN
+from hdp.wording import points
 
 PATH = home.ROOT / "docs" / "results.md"
 
@@ -32,7 +32,7 @@ blanked for the patients who have it."""
 
 
 def render() -> str:
-    benches = [open_benchmark(task) for task in BUILT_IN.values()]
+    benches = [open_benchmark(dataset) for dataset in BUILT_IN.values()]
     found, made = claims.findings(), store.manifest()
     table = claims.claims_table(found)
     parts = [
@@ -54,7 +54,7 @@ def render() -> str:
     for bench in benches:
         run = bench.artifacts.manifest
         parts += [
-            f"### {bench.task.title} (`{bench.task.name}`)",
+            f"### {bench.dataset.task.title} (`{bench.dataset.name}`)",
             f"{len(bench.risks):,} rows; {run['budget']} budget, seed {run['seed']}.",
             _markdown(_leaderboard(bench)),
         ]
@@ -69,7 +69,7 @@ def _default_model(bench: Benchmark) -> dict[str, object]:
     for worst in worst_shifts(bench.shifts[bench.shifts["model"] == name]).itertuples():
         shift = f"{points(worst.shift)} points ({worst.blanked})"
     return {
-        "Task": f"`{bench.task.name}`",
+        "Task": f"`{bench.dataset.name}`",
         "Model": label(name),
         "Clearly better than it": ", ".join(map(label, clear.query("difference < 0")["model"]))
         or "none",

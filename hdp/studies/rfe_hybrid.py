@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hdp.methods.rfe_hybrid import MEMBERS, RfeHybrid, eliminate
-from hdp.methods.search import Inner
+from hdp.methods.training_part import TrainingPart
 from hdp.studies.datasets import DATASETS
 from hdp.studies.published import UNBLANKED
 from hdp.studies.trials import Plan, Tables, fit, held_out, scores
@@ -24,27 +24,29 @@ _CONDITIONS = {
 
 
 def run(plan: Plan) -> Tables:
-    task = DATASETS["cleveland_complete"]
-    folds = plan.holdouts(task, 0.3, plan.count(40, paper=100))
-    table = scores(task, held_out(plan, task, "RFE hybrid", folds, [every_condition]), ["accuracy"])
+    dataset = DATASETS["cleveland_complete"]
+    folds = plan.holdouts(dataset, 0.3, plan.count(40, paper=100))
+    table = scores(
+        dataset, held_out(plan, dataset, "RFE hybrid", folds, [every_condition]), ["accuracy"]
+    )
     table[["model", "condition"]] = table["model"].str.split("/", expand=True)
     claimed = table[(table["model"] == _VOTE) & (table["condition"] == "Both")]
     means = table.groupby(["model", "condition"], sort=False)["accuracy"].agg(["mean", "std"])
-    kept = [np.isin(task.names, eliminate(plan.inner(task, rows))) for rows, _ in folds]
+    kept = [np.isin(dataset.task.names, eliminate(plan.part(dataset, rows))) for rows, _ in folds]
     return {
         "splits": claimed.drop(columns="condition"),
         "rfe_conditions": means.reset_index().rename(columns={"mean": "accuracy"}),
-        "rfe_fields": pd.DataFrame({"field": task.names, "share": np.mean(kept, axis=0)}),
+        "rfe_fields": pd.DataFrame({"field": dataset.task.names, "share": np.mean(kept, axis=0)}),
     }
 
 
-def every_condition(inner: Inner, asked: np.ndarray) -> dict[str, np.ndarray]:
+def every_condition(part: TrainingPart, asked: np.ndarray) -> dict[str, np.ndarray]:
     """Each member and their vote, with and without selection and tuning."""
     found: dict[str, np.ndarray] = {}
     for selected, tuned in product((False, True), repeat=2):
-        fields, condition = eliminate(inner) if selected else None, _CONDITIONS[selected, tuned]
-        members = {n: RfeHybrid.grid_search(inner, n, fields) if tuned else {} for n in MEMBERS}
-        model = fit(RfeHybrid, {**UNBLANKED, "fields": fields, "members": members}, inner)
+        fields, condition = eliminate(part) if selected else None, _CONDITIONS[selected, tuned]
+        members = {n: RfeHybrid.grid_search(part, n, fields) if tuned else {} for n in MEMBERS}
+        model = fit(RfeHybrid, {**UNBLANKED, "fields": fields, "members": members}, part)
         risks = [*model.member_risks(model.imputer_.fill(asked)), model.predict(asked)]
         found |= {f"{n}/{condition}": r for n, r in zip([*MEMBERS, _VOTE], risks, strict=True)}
     return found

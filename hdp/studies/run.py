@@ -4,10 +4,12 @@ import json
 from pathlib import Path
 
 from hdp import home
-from hdp.console import say
-from hdp.methods.registry import Budget
-from hdp.studies import ad_svm, ehad, modular, multiview, rfe_hybrid, store
-from hdp.studies.importance import store_importance
+from hdp.methods.budget import Budget
+from hdp.progress import say
+from hdp.results import files
+from hdp.results.files import FORMAT, write_table
+from hdp.results.importance import store_importance
+from hdp.studies import ad_svm, ehad, modular, multiview, rfe_hybrid
 from hdp.studies.trials import Plan, Tables, joined
 from hdp.tasks import BUILT_IN
 from hdp.training import cache
@@ -26,24 +28,26 @@ _TAKES = {"quick": "about 5 minutes", "standard": "about 25 minutes", "paper": "
 def run_studies(budget: Budget, seed: int, out: Path | None, *, replace: bool = False) -> Path:
     """Write `studies/` under `out`, or beside the tasks' artifacts. The SHAP tables are of the
     models under `out` where it has any, and otherwise of the served ones."""
-    folder = home.settled(out / store.FOLDER if out else home.trained_dir(store.FOLDER))
+    folder = home.recovered(out / files.STUDIES if out else home.trained_dir(files.STUDIES))
     if not replace:
-        protect_fuller_run(folder, store.FORMAT, budget.name)
+        protect_fuller_run(folder, FORMAT, budget.name)
     say(
         f"The studies take {_TAKES[budget.name]} of one core on the {budget.name} budget. "
         "You can stop at any time: the same command resumes."
     )
     tables = joined(_of_paper(name, run(Plan(budget, seed))) for name, run in STUDIES.items())
-    about = {"format": store.FORMAT, "seed": seed, "budget": budget.name}
+    about = {"format": FORMAT, "seed": seed, "budget": budget.name}
     with home.atomic_folder(folder) as draft:
         for name, table in tables.items():
-            store.write(draft, name, table)
-        for name, task in BUILT_IN.items():
+            write_table(draft, name, table)
+        for name, dataset in BUILT_IN.items():
             say(f"Explaining the default model of {name}")
             trained = (
-                out / name if out and (out / name / MANIFEST).exists() else served_folder(task)
+                out / name
+                if out and (out / name / MANIFEST).exists()
+                else served_folder(dataset.task)
             )
-            store_importance(task, trained, draft / name)
+            store_importance(dataset, trained, draft / name)
         manifest = json.dumps(about | {"libraries": cache.libraries()}, indent=1)
         home.write_text(draft / MANIFEST, manifest + "\n")
     say(f"{len(tables)} tables of the studies written to {folder}")

@@ -1,11 +1,8 @@
 """What every study is made of: splits, resumable fits, and the scores of what they held out."""
 
-import hashlib
-import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import joblib
@@ -15,17 +12,19 @@ from sklearn.model_selection import StratifiedShuffleSplit
 
 from hdp.evaluation.metrics import estimates
 from hdp.methods.base import Classifier
-from hdp.methods.registry import Budget
-from hdp.methods.search import Folds, Inner, Params, stratified_folds
+from hdp.methods.budget import Budget
+from hdp.methods.space import Params
+from hdp.methods.training_part import Folds, TrainingPart, stratified_folds
 from hdp.studies import published
-from hdp.tasks import Task
+from hdp.tasks import Dataset
 from hdp.training.cache import path_for
 from hdp.training.jobs import Failure, Job, run_jobs
 from hdp.training.protocol import Split
+from hdp.training.source import source_hash
 
 Tables = dict[str, pd.DataFrame]
 # Learns from a training part, then gives named risks for held-out codes. A vote gives 0 or 1.
-Fit = Callable[[Inner, np.ndarray], dict[str, np.ndarray]]
+Fit = Callable[[TrainingPart, np.ndarray], dict[str, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -41,16 +40,18 @@ class Plan:
         """Each split fits from a seed of its own, so that no figure rests on one lucky start."""
         return Plan(self.budget, self.seed + index)
 
-    def holdouts(self, task: Task, share: float, count: int) -> Folds:
+    def holdouts(self, dataset: Dataset, share: float, count: int) -> Folds:
         splitter = StratifiedShuffleSplit(count, test_size=share, random_state=self.seed)
-        return list(splitter.split(task.codes, task.outcomes))
+        return list(splitter.split(dataset.codes, dataset.outcomes))
 
-    def folds(self, task: Task, count: int, repeats: int = 1) -> Folds:
+    def folds(self, dataset: Dataset, count: int, repeats: int = 1) -> Folds:
         seeds = range(self.seed, self.seed + repeats)
-        return [f for s in seeds for f in stratified_folds(task.outcomes, task.groups, count, s)]
+        return [
+            f for s in seeds for f in stratified_folds(dataset.outcomes, dataset.groups, count, s)
+        ]
 
-    def inner(self, task: Task, rows: np.ndarray) -> Inner:
-        return Split("", rows, rows[:0]).inner(task, self.budget, self.seed)
+    def part(self, dataset: Dataset, rows: np.ndarray) -> TrainingPart:
+        return Split("", rows, rows[:0]).part(dataset, self.budget, self.seed)
 
 
 @dataclass(frozen=True)
@@ -58,47 +59,49 @@ class Variant:
     """The usual `Fit`: one estimator, with `params` laid over whatever `choose` finds."""
 
     name: str
-    kind: type[Classifier]
+    estimator_class: type[Classifier]
     params: Params
-    choose: Callable[[Inner], Params] | None = None
+    choose: Callable[[TrainingPart], Params] | None = None
     reseeded: bool = False  # a control: what another random start alone does
 
-    def __call__(self, inner: Inner, asked: np.ndarray) -> dict[str, np.ndarray]:
-        params = (self.choose(inner) if self.choose else {}) | self.params
-        model = fit(self.kind, params, replace(inner, seed=inner.seed + 1000 * self.reseeded))
+    def __call__(self, part: TrainingPart, asked: np.ndarray) -> dict[str, np.ndarray]:
+        params = (self.choose(part) if self.choose else {}) | self.params
+        model = fit(
+            self.estimator_class, params, replace(part, seed=part.seed + 1000 * self.reseeded)
+        )
         return {self.name: model.predict_proba(asked)[:, 1]}
 
 
-def fit(kind: type[Classifier], params: Params, inner: Inner) -> Any:
-    epochs = {"epochs": inner.budget.epochs} if "epochs" in kind.fixed else {}
-    model = kind(inner.task, epochs | params, inner.seed)
-    return model.fit(inner.codes, inner.outcomes, inner.groups)
+def fit(estimator_class: type[Classifier], params: Params, part: TrainingPart) -> Any:
+    epochs = {"epochs": part.budget.epochs} if "epochs" in estimator_class.fixed else {}
+    model = estimator_class(part.task, epochs | params, part.seed)
+    return model.fit(part.codes, part.outcomes, part.groups)
 
 
-def resumably(task: Task, title: str, calls: Sequence[partial]) -> list[Any]:
+def resumably(dataset: Dataset, title: str, calls: Sequence[partial]) -> list[Any]:
     """Each call's result, kept in the cache under its arguments and the code that it runs."""
-    shared = _source_hash(__file__), _source_hash(published.__file__)
+    code = __name__, published.__name__
     jobs = {
-        index: Job(path_for(task, "studies", "job", _identity(call), shared), call)
+        index: Job(path_for(dataset, "studies", "job", code, _identity(call)), call)
         for index, call in enumerate(calls)
     }
-    results = run_jobs(jobs, f"{title} on {task.name}")
+    results = run_jobs(jobs, f"{title} on {dataset.name}")
     for result in results.values():
         if isinstance(result, Failure):  # a table without its failed splits would mislead
-            raise RuntimeError(f"{title} failed on {task.name}. {result.reason}")
+            raise RuntimeError(f"{title} failed on {dataset.name}. {result.reason}")
     return [results[index] for index in jobs]
 
 
 def held_out(
-    plan: Plan, task: Task, title: str, folds: Folds, fits: Sequence[Fit]
+    plan: Plan, dataset: Dataset, title: str, folds: Folds, fits: Sequence[Fit]
 ) -> list[pd.DataFrame]:
     """For each split, a column per name that the fits give, indexed by held-out row."""
     calls = [
-        partial(_answer, one, plan.of_split(index), task, *fold)
+        partial(_answer, one, plan.of_split(index), dataset, *fold)
         for index, fold in enumerate(folds)
         for one in fits
     ]
-    answers = iter(resumably(task, title, calls))
+    answers = iter(resumably(dataset, title, calls))
     return [
         pd.DataFrame({name: risk for _ in fits for name, risk in next(answers).items()}, held)
         for _, held in folds
@@ -106,21 +109,21 @@ def held_out(
 
 
 def scores(
-    task: Task,
+    dataset: Dataset,
     answers: Iterable[pd.DataFrame],
     metrics: Sequence[str] = ("accuracy", "auc"),
     folds: int = 1,
 ) -> pd.DataFrame:
     """`data`, `model`, `split` and the metrics. With `folds`, a split is one whole
     cross-validation, and its score is the mean over its folds, as the papers report it."""
-    outcomes = task.outcomes
+    outcomes = dataset.outcomes
     rows = [
         {"model": name, "split": index // folds, **estimates(outcomes[answer.index], risk)}
         for index, answer in enumerate(answers)
         for name, risk in answer.items()
     ]
     means = pd.DataFrame(rows).groupby(["model", "split"], sort=False)[list(metrics)].mean()
-    return means.reset_index().assign(data=task.name)[["data", "model", "split", *metrics]]
+    return means.reset_index().assign(data=dataset.name)[["data", "model", "split", *metrics]]
 
 
 def joined(parts: Iterable[Mapping[str, pd.DataFrame]]) -> Tables:
@@ -133,9 +136,9 @@ def joined(parts: Iterable[Mapping[str, pd.DataFrame]]) -> Tables:
 
 
 def _answer(
-    one: Fit, plan: Plan, task: Task, rows: np.ndarray, held: np.ndarray
+    one: Fit, plan: Plan, dataset: Dataset, rows: np.ndarray, held: np.ndarray
 ) -> dict[str, np.ndarray]:
-    return one(plan.inner(task, rows), task.codes[held])
+    return one(plan.part(dataset, rows), dataset.codes[held])
 
 
 def _identity(value: Any) -> Any:
@@ -151,10 +154,5 @@ def _identity(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return joblib.hash(value)
     if callable(value):
-        return [value.__qualname__, _source_hash(inspect.getfile(value))]
-    return None if isinstance(value, Task) else repr(value)
-
-
-@cache
-def _source_hash(path: str) -> str:
-    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+        return [value.__qualname__, source_hash(value.__module__)]
+    return None if isinstance(value, Dataset) else repr(value)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hdp.errors import InputError
+from hdp.tasks.dataset import Dataset
 from hdp.tasks.fields import AGE_ALIASES, DIASTOLIC_ALIASES, GLUCOSE_MMOL, Field, FileForms
 from hdp.tasks.task import Card, Derived, Task, Values
 
@@ -115,7 +116,6 @@ DIABETES = Task(
     population="in a study of Pima women",
     event="had diabetes on follow-up",
     benchmark=True,
-    read=_read,
     examples=EXAMPLES,
     derive=derive,
     min_features=3,
@@ -132,3 +132,4 @@ DIABETES = Task(
         intended_use="Comparing methods. It is not a clinical tool.",
     ),
 )
+DIABETES_DATA = Dataset(DIABETES, _read)

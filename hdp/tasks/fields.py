@@ -42,7 +42,7 @@ class Field:
     # A category has levels. Models see an ordered one as a number, any other as indicators.
     levels: tuple[Level, ...] = ()
     ordered: bool = True
-    apart: tuple[str, ...] = ()  # levels that break the order, and so get an indicator as well
+    indicator_levels: tuple[str, ...] = ()  # these break the order, so get an indicator as well
 
     # A number has the range of what is possible, which is wider than what training saw.
     unit: str = ""
@@ -53,6 +53,12 @@ class Field:
     skewed: bool = False  # models see its logarithm
     zero_is_gap: bool = False  # files write 0 for "not measured"
     other_units: tuple[Unit, ...] = ()
+
+    @property
+    def shape(self) -> tuple:
+        """All of it that a fitted model depends on."""
+        columns = self.level_names, self.ordered, self.indicator_levels, self.skewed, self.trend
+        return self.name, *columns, self.required, self.stage, self.view
 
     @property
     def title(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from hdp.tasks.dataset import DATA, Dataset, read_tidy_csv
 from hdp.tasks.fields import (
     AGE_ALIASES,
     SEX_ALIASES,
@@ -17,7 +18,7 @@ from hdp.tasks.fields import (
     Level,
     Unit,
 )
-from hdp.tasks.task import DATA, Card, Derived, Task, Values, read_table
+from hdp.tasks.task import Card, Derived, Task, Values
 
 HISTORY, RESTING, EXERCISE, IMAGING = "History", "Resting work-up", "Exercise ECG", "Imaging"
 
@@ -217,11 +218,11 @@ def _in_clinical_order(field: Field) -> Field:
     without this help."""
     if field.name != "chest_pain":
         return field
-    return replace(field, ordered=True, apart=("none",), trend=1)
+    return replace(field, ordered=True, indicator_levels=("none",), trend=1)
 
 
 def _four_hospitals() -> pd.DataFrame:
-    return read_table(DATA / "heart.csv", FIELDS)
+    return read_tidy_csv(DATA / "heart.csv", FIELDS)
 
 
 def _cleveland() -> pd.DataFrame:
@@ -239,10 +240,11 @@ HEART = Task(
     files=FILES,
     population="referred for angiography in the 1980s",
     event="had a coronary narrowing of more than 50%",
-    read=_four_hospitals,
     site="hospital",
     examples=EXAMPLES,
     settings={"Modern referral clinic": 0.088},  # Winther et al., Eur Heart J 2021;42:1401
+    scores=("esc_2019", "cad_consortium"),
+    next_pages={"Rhythm": "Next step: atrial fibrillation burden from a rhythm recording"},
     derive=derive,
     min_features=5,
     card=Card(
@@ -267,7 +269,6 @@ CLEVELAND = replace(
     fields=FIELDS,
     title="Coronary disease, Cleveland",
     population="referred for angiography in Cleveland in the 1980s",
-    read=_cleveland,
     site=None,
     benchmark=True,
     card=replace(
@@ -280,3 +281,5 @@ CLEVELAND = replace(
         intended_use="Comparing methods on the benchmark that most papers use.",
     ),
 )
+HEART_DATA = Dataset(HEART, _four_hospitals)
+CLEVELAND_DATA = Dataset(CLEVELAND, _cleveland)

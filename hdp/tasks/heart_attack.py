@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from hdp.tasks.dataset import DATA, Dataset, read_tidy_csv
 from hdp.tasks.fields import (
     AGE_ALIASES,
     DIASTOLIC_ALIASES,
@@ -15,7 +16,7 @@ from hdp.tasks.fields import (
     FileForms,
     Unit,
 )
-from hdp.tasks.task import DATA, Card, Rule, Task, Values, read_table
+from hdp.tasks.task import Card, Rule, Task, Values
 
 PATIENT, MARKERS, BEDSIDE = "Patient", "Cardiac markers", "Bedside"
 
@@ -88,7 +89,6 @@ HEART_ATTACK = Task(
     benchmark=True,
     caution="A low figure does not rule out a heart attack: the model has no ECG, no timing "
     "and no repeat sample.",
-    read=partial(read_table, DATA / "heart_attack.csv", FIELDS),
     examples=EXAMPLES,
     min_features=3,
     rule=Rule(
@@ -106,3 +106,4 @@ HEART_ATTACK = Task(
         intended_use="Comparing methods. Never for ruling out a heart attack.",
     ),
 )
+HEART_ATTACK_DATA = Dataset(HEART_ATTACK, partial(read_tidy_csv, DATA / "heart_attack.csv", FIELDS))

@@ -4,8 +4,9 @@ from functools import partial
 
 import numpy as np
 
+from hdp.tasks.dataset import DATA, Dataset, read_tidy_csv
 from hdp.tasks.fields import Field, FileForms, View
-from hdp.tasks.task import DATA, Card, Derived, Task, Values, read_table
+from hdp.tasks.task import Card, Derived, Task, Values
 
 PITCH, JITTER, SHIMMER, NOISE = "Pitch", "Jitter", "Shimmer", "Noise and dynamics"
 _VIEWS: dict[str, View] = {
@@ -95,7 +96,6 @@ PARKINSONS = Task(
     population="recorded for a voice study",
     event="had Parkinson’s disease",
     benchmark=True,
-    read=partial(read_table, DATA / "parkinsons.csv", FIELDS),
     group="subject",
     examples={
         "Unsteady voice": {measure[0]: measure[-1] for measure in _MEASURES},
@@ -114,3 +114,4 @@ PARKINSONS = Task(
         intended_use="Comparing methods. It is not a clinical tool.",
     ),
 )
+PARKINSONS_DATA = Dataset(PARKINSONS, partial(read_tidy_csv, DATA / "parkinsons.csv", FIELDS))

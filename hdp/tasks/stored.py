@@ -4,7 +4,7 @@ import dataclasses
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args
 
@@ -14,8 +14,9 @@ import tomli_w
 
 from hdp import home
 from hdp.errors import InputError
+from hdp.tasks.dataset import Dataset, read_tidy_csv
 from hdp.tasks.fields import Field, FileForms, Level, View
-from hdp.tasks.task import Card, Task, read_table
+from hdp.tasks.task import Card, Task
 
 FORMAT = 1
 DESCRIPTION, TABLE = "task.toml", "table.csv"
@@ -63,21 +64,23 @@ def write_task(
         home.write_text(folder / file, content)
 
 
-def read_task(folder: Path, built_in: Mapping[str, Task]) -> Task:
+def read_dataset(folder: Path, built_in: Mapping[str, Dataset]) -> Dataset:
     if not (folder / TABLE).exists():
         raise InputError(f"{folder / TABLE} is missing. Train again with --data and --replace.")
     changed = [(folder / name).stat().st_mtime_ns for name in (DESCRIPTION, TABLE)]
-    return _read_task(folder, tuple(built_in.values()), *changed)
+    return _read(folder, tuple(one.task for one in built_in.values()), *changed)
 
 
 @lru_cache(maxsize=16)
-def _read_task(folder: Path, built_in: tuple[Task, ...], *_changed: int) -> Task:
+def _read(folder: Path, built_in: tuple[Task, ...], *_changed: int) -> Dataset:
     path = folder / DESCRIPTION
     try:
         description = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         home.check_format(description, FORMAT, path)
         task = _task(folder, description, built_in)
-        return dataclasses.replace(task, card=_card(task), examples=task.examples or _typical(task))
+        dataset = Dataset(task, read_tidy_csv(folder / TABLE, task.fields).copy)
+        card, examples = _card(dataset), task.examples or _typical(dataset)
+        return Dataset(dataclasses.replace(task, card=card, examples=examples), dataset.read)
     except KeyError as error:
         raise InputError(f"{path} does not match its table, or lacks an entry: {error}.") from None
     except (ValueError, TypeError) as error:
@@ -95,8 +98,7 @@ def _task(folder: Path, description: dict[str, Any], built_in: Sequence[Task]) -
     if "layout" in description:
         base = {task.name: task for task in built_in}[description["layout"]]
         files = dataclasses.replace(base.files, shareable=False)
-        read = partial(read_table, folder / TABLE, base.fields)
-        return dataclasses.replace(base, **shared, read=read, site=None, files=files)
+        return dataclasses.replace(base, **shared, site=None, files=files)
     fields = tuple(map(_field, description["fields"]))
     words = (str(description["negative"]),), (str(description["positive"]),)
     return Task(
@@ -105,7 +107,6 @@ def _task(folder: Path, description: dict[str, Any], built_in: Sequence[Task]) -
         outcome=description["outcome"],
         outcome_label=str(description["outcome_label"]),
         event=str(description["event"]),
-        read=partial(read_table, folder / TABLE, fields),
         files=FileForms(outcome_words=words, shareable=False),
         min_features=min(3, len(fields)),
         card=built_in[0].card,  # until `_card` can count the patients
@@ -130,17 +131,18 @@ def _field(entry: dict[str, Any]) -> Field:
     return Field(**entry)
 
 
-def _card(task: Task) -> Card:
+def _card(dataset: Dataset) -> Card:
     return Card(
         source="Your own table. A copy is kept on this computer.",
         credit="Your own data",
         licence="Yours; hdp sends it nowhere.",
-        population=f"{len(task.codes):,} rows, {task.outcomes.sum():,} of them with the outcome.",
+        population=f"{len(dataset.codes):,} rows, {dataset.outcomes.sum():,} of them with the "
+        "outcome.",
         limits="Checked by cross-validation on this table only, and not on any other patients.",
         intended_use="Research and teaching on patients like those in the table.",
     )
 
 
-def _typical(task: Task) -> dict[str, Any]:
-    middle = np.nanpercentile(task.codes, [50], axis=0, method="nearest")
-    return {"Every field at its median": task.decode(middle).iloc[0].to_dict()}
+def _typical(dataset: Dataset) -> dict[str, Any]:
+    middle = np.nanpercentile(dataset.codes, [50], axis=0, method="nearest")
+    return {"Every field at its median": dataset.task.decode(middle).iloc[0].to_dict()}

@@ -1,11 +1,8 @@
-"""A task: what is predicted, from which fields, on which patients."""
+"""A task's schema: what is predicted, and from which fields. Its patients are in a `Dataset`."""
 
 import dataclasses
-import hashlib
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +12,6 @@ import pandas as pd
 from hdp.errors import InputError
 from hdp.tasks.fields import Field, FileForms
 
-DATA = Path(__file__).parent / "data"
 Values = Mapping[str, np.ndarray]
 Findings = Mapping[str, float | str | None]
 
@@ -49,7 +45,7 @@ def no_derived(_values: Values) -> list[Derived]:
     return []
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Task:
     name: str
     title: str
@@ -60,7 +56,6 @@ class Task:
     population: str
     event: str
     card: Card
-    read: Callable[[], pd.DataFrame]
     outcome_aliases: tuple[str, ...] = ()
     files: FileForms = dataclasses.field(default_factory=FileForms)
     layout: str = ""  # the built-in task whose fields these are, if any
@@ -73,6 +68,8 @@ class Task:
     derive: Callable[[Values], list[Derived]] = no_derived
     min_features: int = 1  # the fewest that feature elimination may keep
     rule: Rule | None = None
+    scores: tuple[str, ...] = ()  # the published scores of this outcome, in `risk.guideline`
+    next_pages: Mapping[str, str] = dataclasses.field(default_factory=dict)  # page: its link's text
     folder: Path | None = None  # where a task of the user's own is stored
 
     @property
@@ -95,58 +92,6 @@ class Task:
         order = self.stages.index
         return self.optional & [order(field.stage) > order(stage) for field in self.fields]
 
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        """The training patients, in their stored order. Shared: do not change it."""
-        return self.read()
-
-    @cached_property
-    def codes(self) -> np.ndarray:
-        """Training keeps a patient who lacks a required field, as five Pima women do."""
-        return np.column_stack([_encode(field, self.table[field.name]) for field in self.fields])
-
-    @property
-    def outcomes(self) -> np.ndarray:
-        return self.table[self.outcome].to_numpy(dtype=int)
-
-    @property
-    def groups(self) -> np.ndarray | None:
-        return pd.factorize(self.table[self.group])[0] if self.group else None
-
-    @cached_property
-    def seen_range(self) -> tuple[np.ndarray, np.ndarray]:
-        return np.nanmin(self.codes, axis=0), np.nanmax(self.codes, axis=0)
-
-    def unfamiliar(self, codes: np.ndarray) -> np.ndarray:
-        """Which values lie outside what training saw. They are scored, and flagged."""
-        return (codes < self.seen_range[0]) | (codes > self.seen_range[1])
-
-    @cached_property
-    def data_hash(self) -> str:
-        """Of the patients' values, so that it is the same whatever a file's line endings are."""
-        columns = [np.nan_to_num(self.codes, nan=-1e9).round(9), self.outcomes]
-        columns += [] if self.groups is None else [self.groups]
-        return hashlib.sha256(np.column_stack(columns).astype("<f8").tobytes()).hexdigest()[:16]
-
-    @cached_property
-    def signature(self) -> str:
-        """All of this task that a fitted model depends on: labels and aliases are left out."""
-        shape = [
-            (
-                f.name,
-                f.level_names,
-                f.ordered,
-                f.apart,
-                f.skewed,
-                f.required,
-                f.stage,
-                f.view,
-                f.trend,
-            )
-            for f in self.fields
-        ]
-        return repr((self.data_hash, shape, inspect.getsource(self.derive), self.min_features))
-
     def encode(self, patients: pd.DataFrame) -> np.ndarray:
         """Check patients and give models their input: a number per field, NaN for not done.
 
@@ -155,7 +100,7 @@ class Task:
         codes = np.full((len(patients), len(self.fields)), np.nan)
         for index, field in enumerate(self.fields):
             if field.name in patients:
-                codes[:, index] = _encode(field, patients[field.name])
+                codes[:, index] = encode_column(field, patients[field.name])
             elif other := _near_miss(field, patients.columns):
                 raise InputError(
                     f"Column {other!r} looks like {field.name!r}. Rename it, or read the file "
@@ -177,21 +122,11 @@ class Task:
     def __deepcopy__(self, memo: dict) -> "Task":
         return self  # immutable, and scikit-learn copies an estimator's parameters freely
 
-    def __getstate__(self) -> dict:
-        """Without the cached patients, which would otherwise ride along in every fitted model."""
-        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-
-    def __setstate__(self, state: dict) -> None:
-        Task.__init__(self, **state)  # one cached by an earlier release gains any new defaults
+    def __repr__(self) -> str:
+        return f"<Task {self.name}: {len(self.fields)} fields>"
 
 
-def read_table(path: Path, fields: tuple[Field, ...]) -> pd.DataFrame:
-    """Read a tidy table of ours. Only an empty cell is a gap: "none" is a kind of chest pain."""
-    words = {field.name: str for field in fields if field.levels}
-    return pd.read_csv(path, dtype=words, keep_default_na=False, na_values=[""])
-
-
-def _encode(field: Field, column: pd.Series | pd.DataFrame) -> np.ndarray:
+def encode_column(field: Field, column: pd.Series | pd.DataFrame) -> np.ndarray:
     if isinstance(column, pd.DataFrame):
         raise InputError(f"There are {column.shape[1]} columns named {field.name}.")
     if field.levels:

@@ -1,6 +1,5 @@
 """Run independent jobs side by side, here or on a Dask cluster, keeping each as it finishes."""
 
-import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,8 +9,8 @@ from typing import Any, TypeVar
 
 import joblib
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
+from hdp import progress
 from hdp.errors import InputError
 from hdp.training import cache
 
@@ -52,24 +51,18 @@ def workers(count: int = -1, scheduler: str | None = None) -> Iterator[int]:
 
 def run_jobs(jobs: Mapping[Key, Job], title: str) -> dict[Key, Any]:
     """Each job's result, or a `Failure`: one job's error does not cost the others."""
-    kept = {key: cache.recall(job.path) for key, job in jobs.items()}
+    kept = {key: cache.load(job.path) for key, job in jobs.items()}
     results = {key: boxed[0] for key, boxed in kept.items() if boxed is not None}
     if len(results) == len(jobs):
         return results
     calls = [joblib.delayed(_attempt)(key, jobs[key].run) for key in jobs if key not in results]
     finished = joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls)
-    for key, result in tqdm(
-        finished,
-        title,
-        total=len(jobs),
-        initial=len(results),
-        unit="job",
-        smoothing=0,
-        mininterval=0.2 if sys.stderr.isatty() else 30,
-    ):
+    progress.say(title, len(results), len(jobs))
+    for key, result in finished:
         results[key] = result
         if not isinstance(result, Failure):
-            cache.keep(jobs[key].path, (result,))  # boxed, as a result may be None
+            cache.save(jobs[key].path, (result,))  # boxed, as a result may be None
+        progress.say(title, len(results), len(jobs))
     return results
 
 

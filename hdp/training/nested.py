@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from hdp.methods.registry import METHODS, Budget, Method, with_members
-from hdp.tasks import Task
-from hdp.training import cache
+from hdp.methods.budget import Budget
+from hdp.methods.registry import METHODS, Method, with_members
+from hdp.tasks import Dataset
+from hdp.training import cache, protocol
 from hdp.training.jobs import Failure, Job, run_jobs
 from hdp.training.protocol import Result, Split, blend_method, fit_method, probes, questions, splits
 from hdp.training.store import FORMAT, SERVED
@@ -20,7 +21,7 @@ from hdp.training.store import FORMAT, SERVED
 
 @dataclass(frozen=True)
 class Run:
-    task: Task
+    dataset: Dataset
     budget: Budget
     seed: int
     splits: list[Split]
@@ -29,12 +30,16 @@ class Run:
 
 
 def cross_validate(
-    task: Task, names: Iterable[str], budget: Budget, seed: int, only: list[Split] | None = None
+    dataset: Dataset,
+    names: Iterable[str],
+    budget: Budget,
+    seed: int,
+    only: list[Split] | None = None,
 ) -> Run:
     """Run these methods, and all that they are made of, on every split or `only` on some."""
-    methods, parts = with_members(names), only or splits(task, seed)
-    found = _fit_all(task, [m for m in methods if not m.members], parts, budget, seed)
-    run = Run(task, budget, seed, parts, {}, {})
+    methods, parts = with_members(names), only or splits(dataset, seed)
+    found = _fit_all(dataset, [m for m in methods if not m.members], parts, budget, seed)
+    run = Run(dataset, budget, seed, parts, {}, {})
     for method in methods:
         if method.members:
             _blend(run, method)
@@ -46,27 +51,30 @@ def cross_validate(
         run.results[method.name] = {name: result for name, (result, _) in outcomes.items()}
         if SERVED in outcomes:
             result, model = outcomes[SERVED]
-            cache.keep(cache.model_path(task, method.name, result.tuned.params, seed), model)
+            cache.save(cache.model_path(dataset, method.name, result.tuned.params, seed), model)
     return run
 
 
 def _fit_all(
-    task: Task, methods: list[Method], parts: list[Split], budget: Budget, seed: int
+    dataset: Dataset, methods: list[Method], parts: list[Split], budget: Budget, seed: int
 ) -> dict[tuple[str, str], Any]:
-    inners = {split.name: split.inner(task, budget, seed) for split in parts}
-    asked = {split.name: questions(task, split)[1] for split in parts}
+    training_parts = {split.name: split.part(dataset, budget, seed) for split in parts}
+    asked = {split.name: questions(dataset, split)[1] for split in parts}
 
     def job(name: str, code: str, split: Split, run: partial) -> Job:
         key = (code, split.name, split.fit.tolist(), repr(budget), seed)
-        return Job(cache.path_for(task, "jobs", name, *key), run)
+        modules = [protocol.__name__, f"hdp.methods.{code.partition(':')[0]}"]
+        return Job(cache.path_for(dataset, "jobs", name, modules, *key), run)
 
     steps = {method.prepare for method in methods if method.prepare}
     preparations = {
-        (step, split.name): job("prepare", step, split, partial(_prepare, step, inners[split.name]))
+        (step, split.name): job(
+            "prepare", step, split, partial(_prepare, step, training_parts[split.name])
+        )
         for step in steps
         for split in parts
     }
-    prepared = run_jobs(preparations, f"{task.name}: choosing features")
+    prepared = run_jobs(preparations, f"{dataset.name}: choosing features")
 
     jobs, failed = {}, {}
     for split in parts:
@@ -75,14 +83,14 @@ def _fit_all(
             if isinstance(ready, Failure):
                 failed[method.name, split.name] = ready
                 continue
-            inner = replace(inners[split.name], prepared=ready)
-            run = partial(fit_method, method, inner, asked[split.name], serve=split.name == SERVED)
+            part = replace(training_parts[split.name], prepared=ready)
+            run = partial(fit_method, method, part, asked[split.name], serve=split.name == SERVED)
             jobs[method.name, split.name] = job(method.name, method.estimator, split, run)
-    return failed | run_jobs(jobs, f"{task.name}: tuning and fitting")
+    return failed | run_jobs(jobs, f"{dataset.name}: tuning and fitting")
 
 
-def _prepare(step: str, inner: Any) -> Any:
-    return pkgutil.resolve_name(f"hdp.methods.{step}")(inner)
+def _prepare(step: str, part: Any) -> Any:
+    return pkgutil.resolve_name(f"hdp.methods.{step}")(part)
 
 
 def _blend(run: Run, method: Method) -> None:
@@ -94,7 +102,7 @@ def _blend(run: Run, method: Method) -> None:
     run.results[method.name] = {
         split.name: blend_method(
             method,
-            split.inner(run.task, run.budget, run.seed),
+            split.part(run.dataset, run.budget, run.seed),
             {name: run.results[name][split.name] for name in members},
         )
         for split in run.splits
@@ -112,18 +120,18 @@ def manifest(run: Run) -> dict[str, Any]:
                 "threshold": result.threshold,
             }
         found["probes"] = expit(run.results[name][SERVED].log_odds).round(4).tolist()
-        if (limit := METHODS[name].kind.max_rows) < len(run.task.outcomes):
+        if (limit := METHODS[name].estimator_class.max_rows) < len(run.dataset.outcomes):
             found["subsampled_to"] = limit
         return found
 
     return {
         "format": FORMAT,
-        "task": run.task.name,
-        "data_hash": run.task.data_hash,
+        "task": run.dataset.name,
+        "data_hash": run.dataset.data_hash,
         "seed": run.seed,
         "budget": run.budget.name,
         "libraries": cache.libraries(),
-        "probes": probes(run.task).tolist(),
+        "probes": probes(run.dataset).tolist(),
         "failed": run.failures,
         "models": {name: entry(name) for name in METHODS if name in run.results},
     }
@@ -135,13 +143,15 @@ def tables(run: Run) -> dict[str, pd.DataFrame]:
     def answers(split: Split) -> pd.DataFrame:
         risks = {name: expit(run.results[name][split.name].log_odds) for name in names}
         rounded = pd.DataFrame(risks).clip(1e-5, 1 - 1e-5).round(5)
-        return questions(run.task, split)[0].assign(split=split.name, site=split.site).join(rounded)
+        return (
+            questions(run.dataset, split)[0].assign(split=split.name, site=split.site).join(rounded)
+        )
 
     every = pd.concat(answers(split) for split in run.splits if split.name != SERVED)
     every = every.sort_values(["hidden", "name", "row"])
     folds = every[~every["site"]]
     intact = folds[folds["hidden"] == "nothing"]
-    intact = intact.assign(fold=intact["split"], outcome=run.task.outcomes[intact["row"]])
+    intact = intact.assign(fold=intact["split"], outcome=run.dataset.outcomes[intact["row"]])
     hidden = folds[folds["hidden"] != "nothing"]
     found = {
         "predictions": intact[["row", "fold", "outcome", *names]],

@@ -13,9 +13,10 @@ from threadpoolctl import threadpool_limits
 
 from hdp.methods.base import Classifier
 from hdp.methods.blend import member_weights, pool
-from hdp.methods.registry import Budget, Method
-from hdp.methods.search import Inner, Tuned, stratified_folds
-from hdp.tasks import Task
+from hdp.methods.budget import Budget
+from hdp.methods.registry import Method
+from hdp.methods.training_part import TrainingPart, Tuned, stratified_folds
+from hdp.tasks import Dataset
 from hdp.training.store import SERVED
 
 OUTER_FOLDS = 5
@@ -31,9 +32,11 @@ class Split:
     held: np.ndarray
     site: bool = False
 
-    def inner(self, task: Task, budget: Budget, seed: int) -> Inner:
-        groups = None if task.groups is None else task.groups[self.fit]
-        return Inner(task, task.codes[self.fit], task.outcomes[self.fit], groups, budget, seed)
+    def part(self, dataset: Dataset, budget: Budget, seed: int) -> TrainingPart:
+        groups = None if dataset.groups is None else dataset.groups[self.fit]
+        return TrainingPart(
+            dataset.task, dataset.codes[self.fit], dataset.outcomes[self.fit], groups, budget, seed
+        )
 
 
 @dataclass(frozen=True)
@@ -46,77 +49,81 @@ class Result:
     costs: Mapping[str, float]  # measured for the served model only
 
 
-def splits(task: Task, seed: int) -> list[Split]:
-    folds = stratified_folds(task.outcomes, task.groups, OUTER_FOLDS, seed)
-    rows = np.arange(len(task.outcomes))
+def splits(dataset: Dataset, seed: int) -> list[Split]:
+    folds = stratified_folds(dataset.outcomes, dataset.groups, OUTER_FOLDS, seed)
+    rows = np.arange(len(dataset.outcomes))
     found = [Split(SERVED, rows, rows[:0]), *(Split(str(i), *fold) for i, fold in enumerate(folds))]
-    if task.site:
-        for site, held in task.table.groupby(task.site, sort=False).indices.items():
+    if dataset.task.site:
+        for site, held in dataset.table.groupby(dataset.task.site, sort=False).indices.items():
             found.append(Split(str(site), np.setdiff1d(rows, held), held, site=True))
     return found
 
 
-def probes(task: Task) -> np.ndarray:
+def probes(dataset: Dataset) -> np.ndarray:
     """Three made-up patients, with every field at its 20th, 50th or 80th percentile."""
-    return np.nanpercentile(task.codes, [20, 50, 80], axis=0, method="nearest")
+    return np.nanpercentile(dataset.codes, [20, 50, 80], axis=0, method="nearest")
 
 
-def questions(task: Task, split: Split) -> tuple[pd.DataFrame, np.ndarray]:
+def questions(dataset: Dataset, split: Split) -> tuple[pd.DataFrame, np.ndarray]:
     """What a split's models are asked: a table of `row`, `hidden` and `name`, and its codes.
 
     `hidden` is "nothing", "field" (that one is blanked) or "after" (all after that stage are).
     Only patients who have something to hide are asked again.
     """
     if split.name == SERVED:
-        return pd.DataFrame(), probes(task)
-    fields = np.eye(len(task.fields), dtype=bool)
-    hides = [("field", task.names[i], fields[i]) for i in np.flatnonzero(task.optional)]
-    hides += [("after", stage, task.later_than(stage)) for stage in task.stages]
+        return pd.DataFrame(), probes(dataset)
+    fields = np.eye(len(dataset.task.fields), dtype=bool)
+    hides = [
+        ("field", dataset.task.names[i], fields[i]) for i in np.flatnonzero(dataset.task.optional)
+    ]
+    hides += [("after", stage, dataset.task.later_than(stage)) for stage in dataset.task.stages]
     labels = [pd.DataFrame({"row": split.held, "hidden": "nothing", "name": ""})]
-    codes = [task.codes[split.held]]
+    codes = [dataset.codes[split.held]]
     sample = split.held[:: -(-len(split.held) // _NOT_DONE_ROWS)]
     for hidden, name, mask in [] if split.site else hides:
-        rows = sample[~np.isnan(task.codes[sample][:, mask]).all(axis=1)]
+        rows = sample[~np.isnan(dataset.codes[sample][:, mask]).all(axis=1)]
         labels.append(pd.DataFrame({"row": rows, "hidden": hidden, "name": name}))
-        codes.append(np.where(mask, np.nan, task.codes[rows]))
+        codes.append(np.where(mask, np.nan, dataset.codes[rows]))
     return pd.concat(labels, ignore_index=True), np.vstack(codes)
 
 
 def fit_method(
-    method: Method, inner: Inner, asked: np.ndarray, *, serve: bool = False
+    method: Method, part: TrainingPart, asked: np.ndarray, *, serve: bool = False
 ) -> tuple[Result, Classifier | None]:
     """Search, calibrate, fit on the whole training part, and only then look at the questions."""
-    kind = method.kind
+    estimator_class = method.estimator_class
     with threadpool_limits(1):
         started = time.process_time()
-        params = kind.search(inner)
-        tuned = inner.calibrated(params, inner.held_out(kind, params))
+        params = estimator_class.search(part)
+        tuned = part.calibrated(params, part.held_out(estimator_class, params))
         searched = time.process_time()
-        model = kind(inner.task, params, inner.seed).fit(inner.codes, inner.outcomes, inner.groups)
+        model = estimator_class(part.task, params, part.seed).fit(
+            part.codes, part.outcomes, part.groups
+        )
         costs = {
             "search_seconds": searched - started,
             "fit_seconds": time.process_time() - searched,
         }
         log_odds = tuned.calibration(model.decision_function(asked))
-        costs = costs | _serving_costs(model, inner.codes) if serve else {}
-    return Result(tuned, _youden(tuned, inner), log_odds, costs), model if serve else None
+        costs = costs | _serving_costs(model, part.codes) if serve else {}
+    return Result(tuned, _youden(tuned, part), log_odds, costs), model if serve else None
 
 
-def blend_method(method: Method, inner: Inner, members: Mapping[str, Result]) -> Result:
+def blend_method(method: Method, part: TrainingPart, members: Mapping[str, Result]) -> Result:
     """The same for a method made of others, from their results: nothing is fitted twice."""
-    inner.members = {name: member.tuned for name, member in members.items()}
-    params = method.kind.search(inner)
+    part.members = {name: member.tuned for name, member in members.items()}
+    params = method.estimator_class.search(part)
     weights = member_weights(params)
     held_out = pool(weights, {name: members[name].tuned.held_out for name in weights})
-    tuned = inner.calibrated(params, held_out)
+    tuned = part.calibrated(params, held_out)
     log_odds = tuned.calibration(pool(weights, {name: members[name].log_odds for name in weights}))
     costs = pd.DataFrame([members[name].costs for name in weights]).sum().to_dict()
-    return Result(tuned, _youden(tuned, inner), log_odds, costs)
+    return Result(tuned, _youden(tuned, part), log_odds, costs)
 
 
-def _youden(tuned: Tuned, inner: Inner) -> float:
+def _youden(tuned: Tuned, part: TrainingPart) -> float:
     false, true, thresholds = roc_curve(
-        inner.outcomes, expit(tuned.held_out), drop_intermediate=False
+        part.outcomes, expit(tuned.held_out), drop_intermediate=False
     )
     best = 1 + np.argmax((true - false)[1:])
     return round(float(thresholds[best : best + 2].mean()), 6)  # midway to the next patient

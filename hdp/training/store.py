@@ -14,8 +14,9 @@ import pandas as pd
 
 from hdp import home
 from hdp.errors import InputError
-from hdp.methods.registry import BUDGETS, METHODS
-from hdp.tasks import Task
+from hdp.methods.budget import BUDGETS
+from hdp.methods.registry import METHODS
+from hdp.tasks import Dataset, Task
 
 FORMAT = 1
 MANIFEST = home.MANIFEST
@@ -58,6 +59,13 @@ class Artifacts:
     def version(self, model: str) -> str:
         return digest(self.entry(model), self.manifest["data_hash"], self.manifest["seed"])
 
+    def check_patients(self, dataset: Dataset) -> None:
+        if self.manifest["data_hash"] != dataset.data_hash:
+            raise InputError(
+                f"The patients of {dataset.name} have changed since it was trained. "
+                f"Run: hdp train --task {dataset.name}"
+            )
+
     def has_table(self, name: str) -> bool:
         return (self.folder / f"{name}.csv").exists()
 
@@ -72,20 +80,14 @@ def output_folder(task: Task) -> Path:
 
 
 def served_folder(task: Task) -> Path:
-    return home.settled(task.folder) if task.folder else home.served_dir(task.name)
+    return home.recovered(task.folder) if task.folder else home.served_dir(task.name)
 
 
 def open_artifacts(task: Task, folder: Path | None = None) -> Artifacts:
     path = (folder or served_folder(task)) / MANIFEST
     if not path.exists():
         raise InputError(f"{task.name} is not trained yet. Run: hdp train --task {task.name}")
-    artifacts = _read(path, path.stat().st_mtime_ns)
-    if artifacts.manifest["data_hash"] != task.data_hash:
-        raise InputError(
-            f"The patients of {task.name} have changed since it was trained. "
-            f"Run: hdp train --task {task.name}"
-        )
-    return artifacts
+    return _read(path, path.stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=32)

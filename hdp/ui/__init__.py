@@ -1,1 +1,1 @@
-"""What the screens are made of: charts, widgets and reports."""
+"""The screens' parts: a folder per page, the charts, and the reports."""

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from hdp.errors import InputError
-from hdp.tasks import Task, get_task, task_names
+from hdp.tasks import Task, get_dataset, get_task, task_names
 from hdp.threads import limit_native_threads
 from hdp.training.store import open_artifacts
+from hdp.wording import DISCLAIMER
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -23,7 +24,6 @@ PAGES = {
         for name in ("Compare", "Cohort", "Benchmark", "Papers", "Rhythm", "Data")
     },
 }
-DISCLAIMER = "For research and teaching. Not a medical device."
 _HERE = Path(__file__).parent
 
 
@@ -52,7 +52,7 @@ def open_page(title: str, *, pick_task: bool = True) -> Task:
     with refusals():
         task = get_task(st.session_state.get("task", "heart"))
         if pick_task:
-            open_artifacts(task)
+            open_artifacts(task).check_patients(get_dataset(task))
     return task
 
 
@@ -64,7 +64,7 @@ def _task_label(name: str) -> str:
     return f"{task.title} (benchmark)" if task.benchmark else task.title
 
 
-def plain(text: object) -> str:
+def escape_markdown(text: object) -> str:
     """Text that Markdown leaves as it is. Nearly every label and message renders Markdown."""
     # An invisible word joiner breaks up what Streamlit would recognise even after unescaping:
     # addresses, :shortcodes:, dashes, and the start of a list.
@@ -79,7 +79,7 @@ def refusals() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(plain(error))
+        st.error(escape_markdown(error))
         st.stop()
 
 

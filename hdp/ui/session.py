@@ -5,17 +5,19 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from hdp.cohort.recalibration import saved_settings
+from hdp import progress
 from hdp.methods.registry import METHODS, OURS, PLAIN
 from hdp.risk.consultation import Consultation
 from hdp.risk.decision import DecisionPoints
-from hdp.risk.model import RiskModel, load
+from hdp.risk.loading import load
+from hdp.risk.model import RiskModel
 from hdp.risk.setting import Setting, at_prevalence, named_settings
-from hdp.tasks import Field, Task
+from hdp.tasks import Field, Task, get_dataset
 from hdp.tasks.entry import parse_entry
 from hdp.tasks.task import Findings
 from hdp.training.store import open_artifacts
 from hdp.ui.frame import refusals
+from hdp.validation.recalibration import saved_settings
 
 _OTHER_PREVALENCE = "Another prevalence…"
 _PREVALENCE = Field(
@@ -45,7 +47,7 @@ def consultation(model: RiskModel, setting: Setting, patient: pd.DataFrame) -> C
     low, high = st.session_state.get("decision points", [100 * one for one in DecisionPoints()])
     units = st.session_state.get(f"units {scope(model.task)}")
     points = DecisionPoints(low / 100, high / 100)
-    return Consultation(model.in_setting(setting), patient, points, units)
+    return model.in_setting(setting).consult(patient, points, units)
 
 
 def model_label(name: str) -> str:
@@ -68,8 +70,11 @@ def pick_model(task: Task) -> str:
 
 def pick_setting(task: Task, model: str) -> Setting:
     """The training population, a named one, a saved recalibration, or any prevalence."""
+    seen = get_dataset(task).seen
     with refusals():
-        settings = {one.name: one for one in (*named_settings(task), *saved_settings(task, model))}
+        settings = {
+            one.name: one for one in (*named_settings(task, seen), *saved_settings(task, model))
+        }
     name = st.selectbox(
         "Setting",
         [*settings, _OTHER_PREVALENCE],
@@ -83,7 +88,7 @@ def pick_setting(task: Task, model: str) -> Setting:
         return settings[name]
     typed = st.text_input("Prevalence (%)", "20", key="prevalence", persist_state="session")
     with refusals():
-        return at_prevalence(task, parse_entry(_PREVALENCE, typed.replace("%", "")) / 100)
+        return at_prevalence(seen, parse_entry(_PREVALENCE, typed.replace("%", "")) / 100)
 
 
 def load_models(task: Task, names: Sequence[str]) -> list[RiskModel]:
@@ -91,13 +96,11 @@ def load_models(task: Task, names: Sequence[str]) -> list[RiskModel]:
     models: list[RiskModel] = []
     place = st.empty()
 
-    def show(name: str) -> None:
-        text = f"Fitting {METHODS[name].label}. This happens once on this computer."
-        place.progress((len(models) + 0.5) / len(names), text)
+    def show(step: progress.Progress) -> None:
+        place.progress((len(models) + 0.5) / len(names), step.text)
 
-    with refusals():
+    with refusals(), progress.sent_to(show):
         for name in names:
-            models.append(load(task, name, on_fit=show))
-            models[-1].warm_up()
+            models.append(load(task, name))
     place.empty()
     return models

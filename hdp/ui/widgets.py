@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 import streamlit as st
 
-from hdp.cohort.export import to_csv
 from hdp.evaluation.metrics import METRICS
+from hdp.tables.export import to_csv
 from hdp.ui.frame import refusals
 
 _ROW, _LETTER = 28, 6.2  # pixels

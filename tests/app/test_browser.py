@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 import hdp
-from hdp.risk.wording import percent
-from hdp.ui.frame import DISCLAIMER, PAGES
+from hdp.ui.frame import PAGES
+from hdp.wording import DISCLAIMER, percent
 
 
 def test_a_consultation_by_keyboard(page):

@@ -5,9 +5,9 @@ import pytest
 
 import hdp
 from hdp.methods.registry import METHODS
-from hdp.risk.wording import percent
-from hdp.tasks import BUILT_IN
-from hdp.ui.patient_tabs import TABS
+from hdp.tasks import BUILT_IN, get_task
+from hdp.ui.patient.tabs import TABS
+from hdp.wording import percent
 
 HISTORY = {"age": "58", "sex": "male", "chest_pain": "typical"}
 
@@ -77,7 +77,7 @@ def test_the_patient_and_the_model_survive_a_change_of_page(open_app):
 def with_example(task, **state):
     return {
         "task": task,
-        f"patient {BUILT_IN[task].layout}": next(iter(BUILT_IN[task].examples.values())),
+        f"patient {get_task(task).layout}": next(iter(get_task(task).examples.values())),
     } | state
 
 
@@ -85,7 +85,7 @@ def with_example(task, **state):
 def test_every_tab_on_every_task(open_app, task):
     for tab in TABS:
         app = open_app(**with_example(task, model="logistic", tab=tab))
-        assert BUILT_IN[task].outcome_label in answer(app)
+        assert get_task(task).outcome_label in answer(app)
         assert not app.error
     assert "Estimated probability" in app.code[0].value
     assert ("does not rule out" in app.code[0].value) == (task == "heart_attack")
@@ -129,6 +129,6 @@ def test_compare_shows_every_model_then_three(open_app, task):
     assert sorted(dots["y"]) == sorted(method.label for method in METHODS.values())
 
     app = open_app("Compare", **state, view="Side by side")
-    patient = pd.DataFrame([next(iter(BUILT_IN[task].examples.values()))])
+    patient = pd.DataFrame([next(iter(get_task(task).examples.values()))])
     assert waterfall_end(app) == pytest.approx(hdp.load(task).risk(patient)[0], abs=1e-5)
     assert len(app.subheader) == 1 + 3

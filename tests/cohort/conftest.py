@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import hdp
-from hdp.tasks import HEART
+from hdp.tasks.heart import HEART
 
 PAIN = ["none", "non-anginal", "atypical", "typical"]
 ECG, SLOPE, SCAN = (

@@ -7,11 +7,12 @@ import pandas as pd
 import pytest
 
 import hdp
-from hdp.cohort.choices import Question
-from hdp.tasks import CLEVELAND, HEART
+from hdp.tables.questions import Question
+from hdp.tasks import Dataset
+from hdp.tasks.heart import CLEVELAND_DATA, HEART, HEART_DATA
 
 KNOWN = ["uci", "kaggle", "zero-based", "letters", "code book words"]
-TRAINING = CLEVELAND.table
+TRAINING = CLEVELAND_DATA.table
 
 
 @pytest.mark.parametrize("layout", [*KNOWN, "words on the wrong codes", "never seen before"])
@@ -31,10 +32,10 @@ def test_so_are_its_first_few_rows(layout, count, read, in_layout, assert_same):
 
 @pytest.mark.parametrize("separator", [",", " "])
 def test_the_publishers_headerless_files(separator, read, in_layout, assert_same):
-    rows = in_layout(HEART.table, "uci").fillna({"chol": 0})
+    rows = in_layout(HEART_DATA.table, "uci").fillna({"chol": 0})
     rows["target"] = rows["target"].where(rows["target"] == "0", np.resize(list("1234"), len(rows)))
     cohort = read(rows.to_csv(index=False, header=False, na_rep="?", sep=separator))
-    assert_same(cohort, HEART.table)
+    assert_same(cohort, HEART_DATA.table)
     assert cohort.training_row.tolist() == list(range(918))
 
 
@@ -49,20 +50,22 @@ def test_a_copy_with_sex_recoded(sexes, read, in_layout, assert_same):
 
 
 def test_rows_of_a_copy_that_match_nobody_follow_its_coding(read, in_layout, made_up, assert_same):
-    filled = HEART.table[HEART.table["max_heart_rate"].isna()].fillna({"max_heart_rate": 111})
+    filled = HEART_DATA.table[HEART_DATA.table["max_heart_rate"].isna()].fillna(
+        {"max_heart_rate": 111}
+    )
     patients = pd.concat([TRAINING, filled, made_up(60)], ignore_index=True)
     cohort = read(in_layout(patients, "code book words"))
     assert_same(cohort, patients)
-    assert cohort.unplaced[303 : 303 + len(filled)].all()
-    assert cohort.unplaced.tail(60).mean() < 0.2
+    assert cohort.maybe_training[303 : 303 + len(filled)].all()
+    assert cohort.maybe_training.tail(60).mean() < 0.2
 
 
 @pytest.mark.parametrize(
-    "task", [CLEVELAND, replace(HEART, name="mine", read=lambda: TRAINING[:50])]
+    "task", [CLEVELAND_DATA, Dataset(replace(HEART, name="mine"), TRAINING[:50].copy)]
 )
 def test_a_copy_is_decoded_for_any_task_of_that_layout(task, read, in_layout, assert_same):
-    cohort = read(in_layout(HEART.table, "kaggle"), task)
-    assert_same(cohort, HEART.table)
+    cohort = read(in_layout(HEART_DATA.table, "kaggle"), task)
+    assert_same(cohort, HEART_DATA.table)
     assert (cohort.training_row >= 0).sum() == len(task.table)
 
 

@@ -11,8 +11,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from hdp.cohort import commands, export
-from hdp.tasks import HEART
+from hdp.tables import export
+from hdp.tasks.heart import HEART
 
 TRICKY = ["=1+1", "@SUM(A1)", " +a", "-2+3", "<b>x</b>", "![x](http://example.invalid/x.png)"]
 TRICKY += ["-1.5", "-1,5", "007", "NA", "two\rlines", "1.50", "Müller"]
@@ -119,7 +119,7 @@ def test_csv_in_chunks_with_gaps_and_twin_headers(monkeypatch):
 
 
 def test_exporting_imports_no_model():
-    code = "import sys, hdp.cohort.export; print({'sklearn', 'torch'} & set(sys.modules))"
+    code = "import sys, hdp.tables.export; print({'sklearn', 'torch'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
@@ -128,7 +128,7 @@ def test_a_failed_write_leaves_the_old_output(run, made_up, tmp_path, monkeypatc
         yield b"half a file"
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(commands, "csv_chunks", disk_fills)
+    monkeypatch.setattr(export, "csv_chunks", disk_fills)
     (out := tmp_path / "out.csv").write_text("last week's")
     result = run("score", made_up(2), "-o", out)
     assert (result.exit_code, out.read_text()) == (2, "last week's")

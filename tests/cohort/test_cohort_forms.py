@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 import hdp
-from hdp.cohort import sheet
-from hdp.cohort.cells import parse_numbers
-from hdp.cohort.table import find_table
+from hdp.tables import sheet
+from hdp.tables.cells import parse_numbers
+from hdp.tables.table import find_table
 
 HEADERS = {
     "age": ["Age", "Age (years)", "age_yrs"],

@@ -4,8 +4,9 @@ import csv
 
 import pytest
 
-from hdp.cohort.recalibration import saved_settings
-from hdp.tasks import BUILT_IN, HEART
+from hdp.tasks import BUILT_IN
+from hdp.tasks.heart import HEART
+from hdp.validation.recalibration import saved_settings
 
 TABS = ["Risks", "How your file was read", "What drives the risks", "Validation"]
 

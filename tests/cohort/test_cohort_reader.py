@@ -7,10 +7,12 @@ import pandas as pd
 import pytest
 
 import hdp
-from hdp.cohort import reading, samples, summary
-from hdp.cohort.choices import Question
-from hdp.tasks import BUILT_IN, HEART, Field, Level, Task
+from hdp.cohort import samples, summary
+from hdp.cohort.remarks import remarks
+from hdp.tables.questions import Question
+from hdp.tasks import BUILT_IN, Dataset, Field, Level, Task
 from hdp.tasks.fields import FileForms
+from hdp.tasks.heart import HEART, HEART_DATA
 
 
 def column(read, header, cells, **options):
@@ -19,7 +21,7 @@ def column(read, header, cells, **options):
 
 
 def said(cohort):
-    return {remark.topic: remark.text for remark in reading.remarks(cohort)}
+    return {remark.topic: remark.text for remark in remarks(cohort)}
 
 
 @pytest.mark.parametrize(
@@ -113,7 +115,7 @@ def test_repeats_need_enough_findings_to_be_no_coincidence(read, made_up):
 
 
 def test_the_account_of_a_file(read, in_layout):
-    cohort = read(in_layout(HEART.table[:303], "kaggle").drop(columns="thal"))
+    cohort = read(in_layout(HEART_DATA.table[:303], "kaggle").drop(columns="thal"))
     assert "0 is read as present and 1 as absent: 139 of 303" in said(cohort)["Outcome"]
     assert said(cohort)["Training data"].startswith("303 rows matched")
     fields = summary.field_table(cohort).set_index("Field")
@@ -123,16 +125,17 @@ def test_the_account_of_a_file(read, in_layout):
     assert summary.distributions(cohort)["sex"]["file"].tolist() == [97 / 303, 206 / 303]
 
 
-@pytest.mark.parametrize("task", BUILT_IN.values(), ids=list(BUILT_IN))
-def test_every_tasks_template_sample_and_training_table_are_read(task, read, assert_same):
-    complete = task.table.dropna(subset=[field.name for field in task.fields if field.required])
+@pytest.mark.parametrize("dataset", BUILT_IN.values(), ids=list(BUILT_IN))
+def test_every_tasks_template_sample_and_training_table_are_read(dataset, read, assert_same):
+    task = dataset.task
+    complete = dataset.table.dropna(subset=[field.name for field in task.fields if field.required])
     header = samples.template(task).decode("utf-8-sig")
     cohort = read(header + complete[[*task.names, task.outcome]].to_csv(header=False), task)
     assert_same(cohort, complete)
     assert cohort.carried == ("id",)
     assert cohort.training_row.tolist() == complete.index.tolist()
 
-    sample = hdp.read_cohort(samples.sample(task), task)
+    sample = hdp.read_cohort(samples.sample(dataset), task)
     assert len(sample.patients) == len(sample.checks)
     assert (sample.training_row >= 0).tolist() == [task.name != "diabetes"] * len(sample.checks)
 
@@ -149,7 +152,7 @@ def own_task(negative, positive):
     )
     levels = tuple(Level(name, name) for name in ("A+", "A-", "NA"))
     fields = [Field(name=name, label=name, stage="All") for name in table.columns[:3]]
-    return Task(
+    task = Task(
         name="mine",
         title="Mine",
         fields=(*fields[:2], replace(fields[2], levels=levels, ordered=False)),
@@ -158,19 +161,19 @@ def own_task(negative, positive):
         population="",
         event="",
         card=HEART.card,
-        read=lambda: table,
         files=FileForms(outcome_words=((negative,), (positive,))),
     )
+    return Dataset(task, table.copy)
 
 
 @pytest.mark.parametrize(
     "words", [("0", "1"), ("alive", "dead"), ("1", "2"), ("1", "0"), ("yes", "no")]
 )
 def test_a_task_of_the_users_own(words, read):
-    task = own_task(*words)
-    seen = ",".join(map(str, task.table.iloc[7][["Blood group", "CD4-", "CD4+"]]))
+    dataset = own_task(*words)
+    seen = ",".join(map(str, dataset.table.iloc[7][["Blood group", "CD4-", "CD4+"]]))
     rows = f"a-,-9,2,{words[1]}\nNA,,0,{words[0]}\n{seen},\n,,,{words[0]}\nB,1,1,\n"
-    cohort = read(f"blood_group,CD4-,CD4+,died\n{rows}", task)
+    cohort = read(f"blood_group,CD4-,CD4+,died\n{rows}", dataset)
     np.testing.assert_array_equal(cohort.codes[:2], [[2, -9, 1], [0, np.nan, 2]])
     np.testing.assert_array_equal(cohort.outcomes, [1, 0, np.nan])
     assert cohort.training_row.tolist() == [-1, -1, 7]

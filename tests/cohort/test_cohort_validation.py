@@ -11,17 +11,19 @@ from scipy.special import expit, logit
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import hdp
-from hdp.cohort import refitting
-from hdp.cohort.recalibration import load_setting, saved_settings
-from hdp.cohort.validation import validate
-from hdp.tasks import HEART, PARKINSONS
+from hdp.risk.guideline import esc_2019
+from hdp.tasks.heart import HEART, HEART_DATA
+from hdp.tasks.parkinsons import PARKINSONS_DATA
+from hdp.training.store import open_artifacts
+from hdp.validation import refitting, wording
+from hdp.validation.recalibration import load_setting, saved_settings
 
 
 @pytest.fixture(scope="module")
 def validated(read, model):
     def validate_it(patients, served=model):
         cohort = read(patients, served.task)
-        return validate(cohort, served, served.estimate(cohort.patients)["risk"])
+        return hdp.validate(served, cohort)
 
     return validate_it
 
@@ -49,12 +51,22 @@ def test_the_figures_and_the_lines(found, clinic, model):
     ).all()
     assert found.refits["slope"].line == pytest.approx((slope, level), abs=1e-4)
     assert found.refits["intercept"].line == pytest.approx((1, shift), abs=1e-4)
-    assert (found.advised, found.cautions) == ("slope", [])
+    assert (found.advised, wording.cautions(found)) == ("slope", [])
 
     women = (clinic["sex"] == "female").to_numpy()
-    row = found.subgroups.set_index("Group").loc["Sex: female"]
-    assert (row["Patients"], row["Events"]) == (women.sum(), ill[women].sum())
-    assert row["AUC"].startswith(f"{roc_auc_score(ill[women], risk[women]):.2f} (")
+    (row,) = found.subgroups.query("level == 'female' and metric == 'auc'").itertuples()
+    assert (row.patients, row.events) == (women.sum(), ill[women].sum())
+    assert row.estimate == pytest.approx(roc_auc_score(ill[women], risk[women]))
+    shown = wording.subgroup_table(found).set_index("Group").loc["Sex: female", "AUC"]
+    assert shown.startswith(f"{row.estimate:.2f} (")
+
+
+def test_a_published_score_is_validated_on_the_patients_that_it_covers(read):
+    found = hdp.validate(esc_2019, read(HEART_DATA.table))
+    covered = HEART_DATA.table.query("chest_pain != 'none' and age >= 30")
+    assert found.left_out == {"that the score does not cover": 918 - len(covered)}
+    expected = roc_auc_score(covered["disease"], esc_2019(covered))
+    assert found.headline.loc["auc", "estimate"] == pytest.approx(expected)
 
 
 def test_a_recalibration_is_the_same_from_any_setting(found, validated, clinic, model):
@@ -95,22 +107,23 @@ def test_training_patients_repeats_and_unknown_outcomes_are_left_out(
         clinic[:200],
         complete,
         complete,
-        HEART.table[:300],
+        HEART_DATA.table[:300],
         clinic[200:205].assign(disease=np.nan),
     ]
     result = validated(pd.concat(parts))
     np.testing.assert_allclose(result.risk, model.risk(pd.concat(parts[:2])), atol=1e-9)
     assert (
-        "5 rows with no outcome; 300 rows of training patients; 2 rows repeating" in result.summary
+        "5 rows with no outcome; 300 rows of training patients; 2 rows repeating"
+        in wording.summary(result)
     )
 
 
 def test_a_copy_is_judged_by_held_out_risks(validated, in_layout, model):
-    result = validated(in_layout(pd.concat([HEART.table[:303]] * 2), "kaggle"))
-    held_out = model.artifacts.table("predictions")[:303]
+    result = validated(in_layout(pd.concat([HEART_DATA.table[:303]] * 2), "kaggle"))
+    held_out = open_artifacts(HEART).table("predictions")[:303]
     np.testing.assert_allclose(result.risk, held_out["logistic"], atol=1e-5)
     assert result.outcomes.tolist() == held_out["outcome"].tolist()
-    assert "no external validation" in result.summary
+    assert "no external validation" in wording.summary(result)
 
 
 def test_too_few_events_are_said_plainly_and_counted_by_person(validated, clinic):
@@ -118,14 +131,16 @@ def test_too_few_events_are_said_plainly_and_counted_by_person(validated, clinic
     assert (few.events, few.enough) == (9, False)
     with pytest.raises(hdp.InputError, match="Too few events"):
         few.save("Few")
-    assert "Too few events for firm conclusions" in validated(clinic[:150]).cautions[0]
-    voices = validated(PARKINSONS.table.drop(columns="subject"), hdp.load("parkinsons", "logistic"))
+    assert "Too few events for firm conclusions" in wording.cautions(validated(clinic[:150]))[0]
+    voices = validated(
+        PARKINSONS_DATA.table.drop(columns="subject"), hdp.load("parkinsons", "logistic")
+    )
     assert (voices.fewest, voices.enough) == (8, False)
 
 
 def test_an_outcome_the_wrong_way_round_is_pointed_out(validated, clinic):
     result = validated(clinic.assign(disease=1 - clinic["disease"]))
-    assert "other way round" in result.cautions[0]
+    assert "other way round" in wording.cautions(result)[0]
     with pytest.raises(hdp.InputError, match="No positive slope"):
         result.save("Backwards", "slope")
 
@@ -159,7 +174,7 @@ def test_a_saved_recalibration_fits_the_clinic_and_is_not_overwritten(found, cli
 )
 def test_a_stored_recalibration_of_format_1(change, message, model, home):
     stored = json.loads((Path(__file__).parent / "format_1" / "city_clinic.json").read_text())
-    stored |= {"model_version": model.artifacts.version("logistic")} | change
+    stored |= {"model_version": open_artifacts(HEART).version("logistic")} | change
     path = home / "recalibrations" / "heart" / "logistic" / "city clinic.json"
     path.parent.mkdir(parents=True)
     path.write_text(json.dumps(stored))

@@ -5,7 +5,7 @@ from sklearn.calibration import calibration_curve
 from statsmodels.stats.proportion import proportion_confint
 
 from hdp.evaluation import curves
-from hdp.ui import curve_charts
+from hdp.ui.charts import curves as curve_charts
 
 # From dcurves 1.1.7, which cannot be installed beside our pandas:
 # dca(data, "outcome", ["m"], thresholds=THRESHOLDS), on the patients of the test below.

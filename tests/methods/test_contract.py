@@ -9,9 +9,10 @@ import pytest
 from sklearn.base import clone, is_classifier
 from sklearn.metrics import roc_auc_score
 
-from hdp.methods.registry import METHODS, Budget, with_members
-from hdp.methods.search import Inner
-from hdp.tasks import HEART
+from hdp.methods.budget import Budget
+from hdp.methods.registry import METHODS, with_members
+from hdp.methods.training_part import TrainingPart
+from hdp.tasks.heart import HEART, HEART_DATA
 from hdp.training.protocol import blend_method, fit_method
 
 SHORT = Budget("quick", epochs=10)
@@ -21,7 +22,7 @@ TRAINING = 240
 @pytest.fixture(scope="module")
 def toy():
     """Real findings, gaps and all, with an outcome that age and ST depression decide."""
-    codes = HEART.codes[np.random.default_rng(0).permutation(918)[:400]]
+    codes = HEART_DATA.codes[np.random.default_rng(0).permutation(918)[:400]]
     score = (codes[:, 0] - 54) / 9 + np.nan_to_num(codes[:, 9], nan=0.8) - 0.8
     return codes, (score > 0).astype(int)
 
@@ -31,7 +32,7 @@ def searched(toy):
     codes, outcomes = toy
     results = {}
     for method in with_members(METHODS):
-        inner = Inner(HEART, codes[:TRAINING], outcomes[:TRAINING], None, SHORT, seed=3)
+        inner = TrainingPart(HEART, codes[:TRAINING], outcomes[:TRAINING], None, SHORT, seed=3)
         if method.members:
             members = {name: results[name] for name in method.members}
             results[method.name] = blend_method(method, inner, members)
@@ -45,7 +46,7 @@ def test_contract(name, toy, searched):
     codes, outcomes = toy
     tuned, new = searched[name].tuned, codes[TRAINING:]
     params = json.loads(json.dumps(tuned.params))
-    model = clone(METHODS[name].kind(HEART, params, seed=3))
+    model = clone(METHODS[name].estimator_class(HEART, params, seed=3))
     assert is_classifier(model)
     log_odds = model.fit(codes[:TRAINING], outcomes[:TRAINING]).decision_function(new)
 

@@ -3,7 +3,9 @@ from dataclasses import replace
 import numpy as np
 
 from hdp.methods.imputer import Imputer, blank
-from hdp.tasks import HEART, HEART_ATTACK, Field
+from hdp.tasks import Field
+from hdp.tasks.heart import HEART, HEART_DATA
+from hdp.tasks.heart_attack import HEART_ATTACK, HEART_ATTACK_DATA
 
 GAUSSIAN = replace(HEART, fields=tuple(Field(name=n, label=n, stage="all") for n in "abc"))
 COVARIANCE = np.array([[1, 0.8, 0.3], [0.8, 1, 0.5], [0.3, 0.5, 1]])
@@ -20,30 +22,30 @@ def test_a_gap_gets_its_conditional_mean_even_when_the_gaps_are_not_random():
 
 
 def test_known_values_come_back_as_they_were():
-    for task in (HEART, HEART_ATTACK):
-        imputer = Imputer(task, task.codes)
-        back = np.column_stack(list(imputer.values(imputer.fill(task.codes)).values()))
-        known = ~np.isnan(task.codes)
-        np.testing.assert_allclose(back[known], task.codes[known], atol=1e-9)
+    for dataset in (HEART_DATA, HEART_ATTACK_DATA):
+        imputer = Imputer(dataset.task, dataset.codes)
+        back = np.column_stack(list(imputer.values(imputer.fill(dataset.codes)).values()))
+        known = ~np.isnan(dataset.codes)
+        np.testing.assert_allclose(back[known], dataset.codes[known], atol=1e-9)
         assert np.isfinite(back).all()
 
 
 def test_a_field_that_nobody_has_counts_for_nothing_unusual():
-    codes = HEART.codes.copy()
+    codes = HEART_DATA.codes.copy()
     codes[:, 11] = np.nan
-    assert np.isfinite(Imputer(HEART, codes).fill(HEART.codes)).all()
+    assert np.isfinite(Imputer(HEART, codes).fill(HEART_DATA.codes)).all()
 
 
 def test_a_troponin_of_zero_is_a_low_value():
-    patient = np.repeat(HEART_ATTACK.codes[:1], 2, axis=0)
+    patient = np.repeat(HEART_ATTACK_DATA.codes[:1], 2, axis=0)
     patient[:, 2] = 0, 0.001
-    zero, lowest = Imputer(HEART_ATTACK, HEART_ATTACK.codes).fill(patient)[:, 2]
+    zero, lowest = Imputer(HEART_ATTACK, HEART_ATTACK_DATA.codes).fill(patient)[:, 2]
     assert lowest - 1 < zero < lowest
 
 
 def test_blanking_hides_and_changes_nothing_else():
-    hidden = blank(HEART, HEART.codes, np.random.default_rng(0))
+    hidden = blank(HEART, HEART_DATA.codes, np.random.default_rng(0))
     left = ~np.isnan(hidden)
-    np.testing.assert_array_equal(hidden[left], HEART.codes[left])
+    np.testing.assert_array_equal(hidden[left], HEART_DATA.codes[left])
     assert left[:, 0].all()  # age is a required number
-    assert left[:, 3].mean() < 0.6 * (~np.isnan(HEART.codes[:, 3])).mean()
+    assert left[:, 3].mean() < 0.6 * (~np.isnan(HEART_DATA.codes[:, 3])).mean()

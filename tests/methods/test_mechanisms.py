@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 
 from hdp.methods import ad_svm, features, rfe_hybrid
 from hdp.methods.blend import Vote, WithAutoencoder, describe
+from hdp.methods.budget import BUDGETS
 from hdp.methods.calibration import Platt
 from hdp.methods.eavsro import adaptive_step, minimise
 from hdp.methods.ensemble import MAX_COST, START, Ensemble
@@ -20,21 +21,24 @@ from hdp.methods.multiview import confidence_weights
 from hdp.methods.nets.convolutional import Cbam
 from hdp.methods.nets.transformer import Block
 from hdp.methods.plain import model_log_odds
-from hdp.methods.registry import BUDGETS, METHODS
-from hdp.methods.search import Inner, Tuned
-from hdp.tasks import CLEVELAND, DIABETES, PARKINSONS
+from hdp.methods.registry import METHODS
+from hdp.methods.training_part import TrainingPart, Tuned
+from hdp.tasks import get_dataset
+from hdp.tasks.diabetes import DIABETES, DIABETES_DATA
+from hdp.tasks.heart import CLEVELAND, CLEVELAND_DATA
+from hdp.tasks.parkinsons import PARKINSONS
 
-X, Y = CLEVELAND.codes, CLEVELAND.outcomes
+X, Y = CLEVELAND_DATA.codes, CLEVELAND_DATA.outcomes
 FILLED = Imputer(CLEVELAND, X).fill(X)
 
 
 def inner(outcomes=Y, budget="quick", **more):
-    return Inner(CLEVELAND, X, outcomes, None, BUDGETS[budget], 0, **more)
+    return TrainingPart(CLEVELAND, X, outcomes, None, BUDGETS[budget], 0, **more)
 
 
 @cache
 def fitted(name, **params):
-    return METHODS[name].kind(CLEVELAND, {"epochs": 10, **params}).fit(X, Y)
+    return METHODS[name].estimator_class(CLEVELAND, {"epochs": 10, **params}).fit(X, Y)
 
 
 def test_a_views_code_depends_on_that_view_alone():
@@ -147,7 +151,7 @@ def test_the_lstm_has_32_units_and_the_cnn_lstm_convolves_first():
 
 @pytest.mark.parametrize(("task", "count"), [(CLEVELAND, 25), (DIABETES, 17), (PARKINSONS, 31)])
 def test_derived_features_reach_the_papers_counts_and_name_their_true_sources(task, count):
-    values = dict(zip(task.names, np.nan_to_num(task.codes, nan=1).T, strict=True))
+    values = dict(zip(task.names, np.nan_to_num(get_dataset(task).codes, nan=1).T, strict=True))
     derived = task.derive(values)
     assert len(task.fields) + len(derived) == count
     for name in task.names:
@@ -163,9 +167,9 @@ def test_features_are_winsorised_and_rfecv_keeps_what_matters():
     high, higher = features.Features(imputer, FILLED)(imputer.fill(extreme))
     np.testing.assert_array_equal(high, higher)
 
-    task = DIABETES
-    decided = (np.nan_to_num(task.codes[:150, 3]) > 0.4).astype(int)
-    kept = features.select(Inner(task, task.codes[:150], decided, None, BUDGETS["standard"], 0))
+    task, codes = DIABETES, DIABETES_DATA.codes[:150]
+    decided = (np.nan_to_num(codes[:, 3]) > 0.4).astype(int)
+    kept = features.select(TrainingPart(task, codes, decided, None, BUDGETS["standard"], 0))
     assert 3 in kept
     assert task.min_features <= len(kept) < 17 / 2
 
@@ -196,7 +200,7 @@ def test_the_transformers_attention_is_pytorchs():
 
 def test_a_frozen_encoder_never_sees_the_label_and_the_others_do():
     def encoder(variant, outcomes):
-        model = METHODS["autoencoder"].kind(CLEVELAND, {"epochs": 4, "variant": variant})
+        model = METHODS["autoencoder"].estimator_class(CLEVELAND, {"epochs": 4, "variant": variant})
         return model.fit(X, outcomes).network_.encoder[0].weight
 
     for variant, same in (("frozen", True), ("fine_tuned", False), ("joint", False)):
@@ -213,7 +217,9 @@ def test_test_time_noise_changes_scores_but_not_with_the_batch():
 
 
 def test_the_papers_rule_proposes_the_papers_architectures():
-    proposed = [proposed_architecture(task)[0] for task in (CLEVELAND, DIABETES, PARKINSONS)]
+    proposed = [
+        proposed_architecture(get_dataset(task))[0] for task in (CLEVELAND, DIABETES, PARKINSONS)
+    ]
     assert proposed == ["ft_ae", "cnn_ae", "mlp"]
 
 

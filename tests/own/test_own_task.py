@@ -12,8 +12,11 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.metrics import roc_auc_score
 
 import hdp
-from hdp.tasks import HEART, get_task, task_names
-from hdp.ui.patient_tabs import TABS
+from hdp.tables.questions import Choices
+from hdp.tasks import get_dataset, get_task, task_names
+from hdp.tasks.heart import HEART_DATA
+from hdp.training.store import open_artifacts
+from hdp.ui.patient.tabs import TABS
 
 FAST = ("--budget", "quick", "--jobs", 1, "--models")
 
@@ -66,7 +69,9 @@ def test_one_command_gives_a_form_a_waterfall_a_benchmark_and_scoring(
         io.StringIO(command("score", tmp_path / "table.csv", "--task", "mine").stdout)
     )
     assert roc_auc_score(table["diagnosis"] == "malignant", scored["risk"]) > 0.99
-    np.testing.assert_allclose(scored["risk"], hdp.load("mine").risk(task.table), atol=1e-5)
+    np.testing.assert_allclose(
+        scored["risk"], hdp.load("mine").risk(get_dataset("mine").table), atol=1e-5
+    )
 
     state = {
         "task": "mine",
@@ -90,22 +95,23 @@ def test_a_name_is_replaced_only_when_told_and_edits_take_effect(train, command)
     path.write_text(path.read_text().replace('label = "mean radius"', 'label = "Radius"'))
     assert "--replace" in train(table.head(300), *TARGET).stderr
     assert command("train", "--task", "mine", *FAST, "logistic,tree").exit_code == 0
-    assert (get_task("mine").fields[0].label, len(get_task("mine").codes)) == ("Radius", 569)
+    assert (get_task("mine").fields[0].label, len(get_dataset("mine").codes)) == ("Radius", 569)
 
     path.write_text(path.read_text().replace("low = 0", 'low = "none"'))
     assert "low has the wrong kind of value" in command("models", "--task", "mine").stderr
     assert train(table.head(300), *TARGET, "--replace").exit_code == 0
-    assert len(get_task("mine").codes) == 300
+    assert len(get_dataset("mine").codes) == 300
 
 
 def test_a_known_task_is_retrained_through_the_cohort_reader(train):
-    cohort = HEART.table.query("hospital == 'Hungary'").rename(columns={"max_heart_rate": "Max HR"})
+    cohort = HEART_DATA.table.query("hospital == 'Hungary'").rename(
+        columns={"max_heart_rate": "Max HR"}
+    )
     assert (
         train(cohort.replace({"sex": {"male": "M", "female": "F"}}), "--task", "heart").exit_code
         == 0
     )
-    task = get_task("mine")
-    np.testing.assert_array_equal(task.codes, HEART.codes[cohort.index])
+    np.testing.assert_array_equal(get_dataset("mine").codes, HEART_DATA.codes[cohort.index])
     assert hdp.load("mine").setting.name == f"Training population ({cohort['disease'].mean():.0%})"
     assert "mine" in task_names()
 
@@ -117,7 +123,7 @@ def visits():
 
 def test_a_group_keeps_a_patients_rows_in_one_fold(train):
     assert train(visits(), *TARGET, "--group", "patient id").exit_code == 0
-    folds = hdp.load("mine").artifacts.table("predictions")["fold"].to_numpy()
+    folds = open_artifacts(hdp.load("mine").task).table("predictions")["fold"].to_numpy()
     np.testing.assert_array_equal(folds[:200], folds[200:])
 
 
@@ -162,9 +168,9 @@ def test_units_typed_in_the_cells_give_the_bare_numbers(train, unit):
     task = get_task("mine")
     assert task.names == ["mean radius", "mean texture", "stage"]
     assert (task.fields[0].unit, task.fields[2].level_names) == (unit.strip(), ("1a", "1b", "2"))
-    np.testing.assert_array_equal(task.codes[:, 0], table["mean radius"])
+    np.testing.assert_array_equal(get_dataset("mine").codes[:, 0], table["mean radius"])
     again = hdp.read_cohort(task.folder.parents[2] / "table.csv", "mine")
-    np.testing.assert_array_equal(again.codes, task.codes)
+    np.testing.assert_array_equal(again.codes, get_dataset("mine").codes)
 
 
 @pytest.mark.parametrize(("rows", "raised"), [(600, 0.4), (3000, 0.04)])
@@ -197,8 +203,8 @@ def test_a_method_that_cannot_scale_is_subsampled_and_the_manifest_says_so(train
     monkeypatch.setattr(Neighbours, "max_rows", 100)
     train(tumours().iloc[:, [1, 2, -1]], *TARGET, models="knn,logistic")
     model = hdp.load("mine", "knn")
-    assert model.artifacts.entry("knn")["subsampled_to"] == 100
-    assert "subsampled_to" not in model.artifacts.entry("logistic")
+    assert open_artifacts(model.task).entry("knn")["subsampled_to"] == 100
+    assert "subsampled_to" not in open_artifacts(model.task).entry("logistic")
     assert len(model.estimator.model_.points_) == 100 * model.estimator.copies_
 
 
@@ -215,3 +221,25 @@ def test_a_task_stored_in_format_1_opens_and_a_newer_one_is_refused(tmp_path, mo
     path.write_text(path.read_text().replace("format = 1", "format = 2"))
     with pytest.raises(hdp.InputError, match="format version 2"):
         hdp.load("sample")
+
+
+def test_the_api_asks_then_trains_an_upload_and_prints_nothing(tmp_path, monkeypatch, capfd):
+    monkeypatch.setenv("HDP_HOME", str(tmp_path))
+    table = tumours().iloc[:, [0, 1, 2, -1]].assign(therapy=lambda t: t["diagnosis"].str[0])
+    upload, choices, asked = io.BytesIO(table.to_csv(index=False).encode()), Choices(), []
+    while (proposal := hdp.propose(upload, target="diagnosis", choices=choices)).questions:
+        answers = proposal.questions[0].answers
+        asked.append([answer.option for answer in answers])
+        choices |= answers[len(asked) == 1].choices
+    assert asked == [
+        ["--positive 'benign'", "--positive 'malignant'"],
+        ["--drop 'therapy'", "--keep 'therapy'"],
+    ]
+    assert "'Patient ID': it looks like an identifier" in proposal.notes[0]
+
+    steps = []
+    options = {"models": ["logistic"], "budget": "quick", "jobs": 1, "on_progress": steps.append}
+    assert hdp.train(proposal, name="mine", **options) == [tmp_path / "tasks/mine"]
+    assert [(step.done, step.total) for step in steps if step.total] == [(n, 6) for n in range(7)]
+    assert hdp.load("mine").fields == ("mean radius", "mean texture")
+    assert capfd.readouterr() == ("", "")

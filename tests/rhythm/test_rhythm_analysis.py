@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import hdp
 from hdp import home
 from hdp.errors import InputError
-from hdp.rhythm import report, store
+from hdp.rhythm import store, wording
 from hdp.rhythm.analysis import Recording, analyse
 from hdp.rhythm.examples import ectopy, fibrillation, simulate, sinus
 from hdp.rhythm.scoring import summarise
@@ -44,7 +45,7 @@ def test_gaps_and_artefacts_are_counted_and_change_no_burden():
     first, second = analysis.episodes.itertuples()
     assert second.start - first.end == pytest.approx(600)
     assert first.duration + second.duration == pytest.approx(analysis.af_seconds)
-    assert report.left_out(analysis) == "Left out: 2 gaps (10 min 4 s) and 2 artefacts."
+    assert wording.left_out(analysis) == "Left out: 2 gaps (10 min 4 s) and 2 artefacts."
 
 
 def test_limits_of_length_and_quality():
@@ -57,17 +58,19 @@ def test_limits_of_length_and_quality():
         analysed(np.ones(1_000_001))
 
 
-def test_text_and_json_agree(tmp_path):
+def test_text_and_json_agree(tmp_path, command):
     path = tmp_path / "rr.txt"
     np.savetxt(path, 1000 * PAROXYSMAL, fmt="%.0f")
-    found = json.loads(report.report(path, as_json=True))
+    found = json.loads(command("af", path, "--json").stdout)
     assert found["burden"] == pytest.approx(analysed(PAROXYSMAL).burden)
     assert found["analysed_seconds"] == pytest.approx(PAROXYSMAL.sum())
-    assert f"AF burden   {found['burden']:.0%}" in report.report(path)
+    assert f"AF burden   {found['burden']:.0%}" in command("af", path).stdout
+    for source in (path, PAROXYSMAL):
+        assert hdp.analyse_rhythm(source).burden == pytest.approx(found["burden"])
 
 
 def test_wording():
-    assert list(map(report.percent, (0, 0.002, 0.5, 0.999, 1))) == [
+    assert list(map(wording.percent, (0, 0.002, 0.5, 0.999, 1))) == [
         "0%",
         "<1%",
         "50%",
@@ -75,10 +78,10 @@ def test_wording():
         "100%",
     ]
     spans = (40, 600, 610, 3599.7, 7199, 9000)
-    assert list(map(report.duration, spans)) == [
+    assert list(map(wording.duration, spans)) == [
         "40 s", "10 min", "10 min 10 s", "1 h", "2 h", "2 h 30 min",
     ]  # fmt: skip
-    assert report.clock(90_061) == "25:01:01"
+    assert wording.clock(90_061) == "25:01:01"
 
 
 def test_shipped_results_follow_from_their_records_and_share_none_with_training():

@@ -5,7 +5,7 @@ import pytest
 
 from hdp.rhythm.analysis import Analysis
 from hdp.rhythm.examples import fibrillation, simulate
-from hdp.ui import rhythm_charts
+from hdp.ui.charts import rhythm as rhythm_charts
 
 
 def figures(app):

@@ -8,13 +8,18 @@ from pypdf import PdfReader
 from sklearn.metrics import precision_score, recall_score
 
 import hdp
-from hdp.risk import what_if, wording
+from hdp import wording
+from hdp.risk import what_if
 from hdp.risk.consultation import Consultation
 from hdp.risk.decision import DecisionPoints, held_out_performance
 from hdp.risk.guideline import cad_consortium, esc_2019, guideline_line
 from hdp.risk.next_test import prospects
-from hdp.tasks import BUILT_IN, HEART
+from hdp.tasks import BUILT_IN, get_task
+from hdp.tasks.heart import HEART, HEART_DATA
+from hdp.training.store import open_artifacts
 from hdp.ui.report import pdf_report
+
+SCORES = esc_2019, cad_consortium
 
 
 def patient(age=56, sex="male", chest_pain="atypical", **more):
@@ -46,8 +51,10 @@ def test_the_esc_table(ages, men_and_women):
 def test_the_cad_consortium_model_and_where_the_guidelines_do_not_apply():
     typical = pd.concat([patient(30, "male", "typical"), patient(79, "female", "typical")])
     np.testing.assert_allclose(cad_consortium(typical), [0.15525053, 0.50874911])
-    assert "do not apply" in guideline_line(patient(chest_pain="none"))
-    assert guideline_line(patient(29)).startswith("ESC 2019 does not apply under age 30, CAD")
+    assert "do not apply" in guideline_line(SCORES, patient(chest_pain="none"))
+    assert guideline_line(SCORES, patient(29)).startswith(
+        "ESC 2019 does not apply under age 30, CAD"
+    )
 
 
 @pytest.mark.parametrize(
@@ -62,12 +69,12 @@ def test_the_decision_zone_agrees_with_the_figure_shown():
 
 
 def test_performance_at_the_decision_points(model):
-    called = model.artifacts.table("predictions")["ensemble"] >= 0.85
+    called = open_artifacts(model.task).table("predictions")["ensemble"] >= 0.85
     found = held_out_performance(model, DecisionPoints()).set_index(["point", "measure"])[
         "estimate"
     ]
-    assert found[0.85, "sensitivity"] == pytest.approx(recall_score(HEART.outcomes, called))
-    assert found[0.85, "ppv"] == pytest.approx(precision_score(HEART.outcomes, called))
+    assert found[0.85, "sensitivity"] == pytest.approx(recall_score(HEART_DATA.outcomes, called))
+    assert found[0.85, "ppv"] == pytest.approx(precision_score(HEART_DATA.outcomes, called))
 
     modern = held_out_performance(model.at_prevalence(0.088), DecisionPoints())
     sensitivity, specificity, ppv, _ = modern["estimate"][:4]
@@ -110,7 +117,7 @@ def test_next_test_offers_what_is_not_yet_done_and_averages_to_the_present_risk(
         for one in found:
             assert one.weights @ one.risks == pytest.approx(served.risk(patient())[0], abs=0.1)
         assert np.ptp(found[1].quantiles(0.05, 0.95)) > np.ptp(found[0].quantiles(0.05, 0.95))
-    assert not prospects(model, HEART.table.iloc[[0]])
+    assert not prospects(model, HEART_DATA.table.iloc[[0]])
 
 
 def pdf_text(visit, reference=""):
@@ -142,7 +149,7 @@ def test_the_report_and_the_letter_say_what_the_page_says(model):
             assert part in written
 
 
-@pytest.mark.parametrize("task", BUILT_IN.values(), ids=BUILT_IN)
+@pytest.mark.parametrize("task", list(map(get_task, BUILT_IN)), ids=BUILT_IN)
 def test_every_example_fits_one_page(task):
     for example in list(task.examples.values())[:3]:
         visit = Consultation(hdp.load(task, "logistic"), pd.DataFrame([example]))

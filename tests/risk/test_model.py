@@ -1,5 +1,6 @@
 import copy
 import io
+import pickle
 import subprocess
 import sys
 from dataclasses import replace
@@ -12,9 +13,12 @@ from scipy.special import expit, logit
 
 import hdp
 from hdp.risk.interval import line_covariance
-from hdp.tasks import HEART
+from hdp.risk.loading import serve
+from hdp.risk.next_test import prospects
+from hdp.tasks.heart import HEART, HEART_DATA
+from hdp.training.store import open_artifacts
 
-PATIENTS = HEART.table[HEART.names]
+PATIENTS = HEART_DATA.table[HEART.names]
 EXAMPLES = pd.DataFrame(HEART.examples.values(), columns=HEART.names)
 
 
@@ -34,7 +38,7 @@ def test_a_risk_does_not_depend_on_the_batch_or_on_the_columns_order(model):
 
 
 def test_a_setting_moves_the_threshold_with_the_risks(model):
-    trained = model.artifacts.entry("ensemble")["folds"]["all"]["threshold"]
+    trained = open_artifacts(model.task).entry("ensemble")["folds"]["all"]["threshold"]
     called, rare = model.risk(PATIENTS) >= trained, model.at_prevalence(0.05)
     assert rare.threshold < 0.1
     np.testing.assert_array_equal(rare.risk(PATIENTS) >= rare.threshold, called)
@@ -79,8 +83,8 @@ def test_another_prevalence_multiplies_the_odds_and_carries_the_interval(model):
 
 
 def test_the_interval_is_that_of_a_logistic_recalibration(model):
-    held_out = logit(model.artifacts.table("predictions")["ensemble"].to_numpy())
-    fit = sm.GLM(HEART.outcomes, sm.add_constant(held_out), sm.families.Binomial()).fit()
+    held_out = logit(open_artifacts(model.task).table("predictions")["ensemble"].to_numpy())
+    fit = sm.GLM(HEART_DATA.outcomes, sm.add_constant(held_out), sm.families.Binomial()).fit()
     shown = logit(model.estimate(EXAMPLES))
     band = logit(fit.get_prediction(sm.add_constant(shown["risk"].to_numpy())).conf_int())
     np.testing.assert_allclose(
@@ -98,10 +102,10 @@ def test_repeated_recordings_do_not_narrow_the_interval():
 
 
 def test_a_refit_that_strays_from_training_is_named(model):
-    assert model.version == model.artifacts.version("ensemble")
-    manifest = copy.deepcopy(model.artifacts.manifest)
+    assert model.version == open_artifacts(model.task).version("ensemble")
+    manifest = copy.deepcopy(open_artifacts(model.task).manifest)
     manifest["models"]["ensemble"]["probes"][0] += 0.1
-    strayed = replace(model, artifacts=replace(model.artifacts, manifest=manifest))
+    strayed = serve(HEART_DATA, replace(open_artifacts(HEART), manifest=manifest))
     assert strayed.version.endswith("(local refit)")
 
 
@@ -111,9 +115,10 @@ def test_a_deleted_damaged_or_stale_cache_is_rebuilt_by_two_processes_at_once(
     expected = hdp.load("heart", "tree").estimate(EXAMPLES).to_csv()
     monkeypatch.setenv("HDP_HOME", str(tmp_path))
     script = (
-        "import hdp, pandas, sys; from hdp.training import cache\n"
+        "import hdp, pandas, sys; from hdp import progress; from hdp.training import cache\n"
         "cache.libraries()['numpy'] += sys.argv[1]\n"
-        "fits = []; model = hdp.load('heart', 'tree', on_fit=fits.append)\n"
+        "fits = []\n"
+        "with progress.sent_to(fits.append): model = hdp.load('heart', 'tree')\n"
         "print(model.estimate(pandas.DataFrame(model.task.examples.values())).to_csv(), end='')\n"
         "sys.exit(len(fits))"
     )
@@ -141,3 +146,19 @@ def test_models_lists_one_model_a_line_and_a_wrong_name_is_refused(command):
     assert command("models", "--task", "liver").exit_code == 2
     with pytest.raises(hdp.InputError, match="Choose from: ensemble"):
         hdp.load("heart", "xgb")
+
+
+def test_a_model_scores_and_explains_without_its_training_patients(model):
+    bare = pickle.loads(pickle.dumps(replace(model, patients=None)))
+    pd.testing.assert_frame_equal(bare.estimate(EXAMPLES), model.estimate(EXAMPLES))
+    findings = HEART.examples["Woman, 61, exercise ECG"]
+    visit = bare.at_prevalence(0.1).consult(findings)
+    assert visit.letter() == model.at_prevalence(0.1).consult(EXAMPLES.iloc[[1]]).letter()
+    assert visit.explanation.risk[0] == pytest.approx(visit.risk)
+    assert bare.exhibits(findings)[0].title == "Members of the ensemble"
+    with pytest.raises(hdp.InputError, match="needs the training patients"):
+        prospects(bare, EXAMPLES.head(1))
+
+
+def test_a_model_is_shown_in_one_line(model):
+    assert repr(model) == f"<Ensemble for heart, version {model.version}: {model.setting.name}>"

@@ -7,7 +7,8 @@ from hdp.methods.registry import METHODS
 from hdp.risk.setting import Setting
 from hdp.risk.shapley import shapley_values
 from hdp.risk.waterfall import steps
-from hdp.tasks import BUILT_IN, HEART
+from hdp.tasks import BUILT_IN
+from hdp.tasks.heart import HEART, HEART_DATA
 
 pytestmark = pytest.mark.filterwarnings("ignore:::shap")
 
@@ -31,7 +32,7 @@ def test_contributions_reach_the_risk_and_a_test_not_done_gets_zero(task, name):
     assert (explanation.values.to_numpy()[patients.isna()] == 0).all()
     assert "local refit" not in model.version
     # Otherwise the held-out tables would not describe the risks that are served.
-    assert np.isnan(model.stand_ins.codes[:, model.task.optional]).all()
+    assert np.isnan(model.averaging.codes[:, model.task.optional]).all()
 
 
 @pytest.mark.parametrize(
@@ -40,7 +41,7 @@ def test_contributions_reach_the_risk_and_a_test_not_done_gets_zero(task, name):
 def test_one_patients_values_are_those_of_shaps_exact_explainer(name):
     import shap
 
-    model, patient = hdp.load("heart", name), HEART.table.iloc[[1]]
+    model, patient = hdp.load("heart", name), HEART_DATA.table.iloc[[1]]
     nothing_known = shap.maskers.Independent(np.full((1, 13), np.nan))
     oracle = shap.explainers.Exact(model.risk_of_codes, nothing_known)(HEART.encode(patient))
     ours = model.explain(patient).to_shap()
@@ -54,7 +55,7 @@ def test_one_patients_values_are_those_of_shaps_exact_explainer(name):
 )
 def test_the_waterfall_ends_at_the_displayed_risk_in_any_setting(setting):
     model = hdp.load("heart").in_setting(setting)
-    patients = HEART.table.iloc[[1, 500, 700]]
+    patients = HEART_DATA.table.iloc[[1, 500, 700]]
     explanation = model.explain(patients)
     for index, risk in enumerate(model.estimate(patients)["risk"]):
         for most in (13, 4):
@@ -63,10 +64,10 @@ def test_the_waterfall_ends_at_the_displayed_risk_in_any_setting(setting):
             )
 
 
-@pytest.mark.parametrize("task", BUILT_IN.values(), ids=list(BUILT_IN))
-def test_the_waterfall_starts_near_the_prevalence(task):
-    base = hdp.load(task).explain(task.table.head(1)).base
-    assert base == pytest.approx(task.outcomes.mean(), abs=0.12)
+@pytest.mark.parametrize("dataset", BUILT_IN.values(), ids=list(BUILT_IN))
+def test_the_waterfall_starts_near_the_prevalence(dataset):
+    base = hdp.load(dataset).explain(dataset.table.head(1)).base
+    assert base == pytest.approx(dataset.outcomes.mean(), abs=0.12)
 
 
 def test_a_raised_troponin_gets_the_credit_for_a_heart_attack():
@@ -78,7 +79,7 @@ def test_a_raised_troponin_gets_the_credit_for_a_heart_attack():
 
 
 def test_a_cohorts_estimates_sum_exactly_and_are_near_the_exact_values():
-    model, patients = hdp.load("heart", "xgboost"), HEART.table.iloc[::2]
+    model, patients = hdp.load("heart", "xgboost"), HEART_DATA.table.iloc[::2]
     estimated = model.explain(patients)
     np.testing.assert_allclose(
         estimated.base + estimated.values.sum(axis=1), estimated.risk, atol=1e-5

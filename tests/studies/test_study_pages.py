@@ -9,14 +9,14 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from hdp import home, load
-from hdp.methods.registry import BUDGETS
-from hdp.studies import store
-from hdp.studies.importance import store_importance
+from hdp.methods.budget import BUDGETS
+from hdp.results.explained import stored_importance
+from hdp.results.importance import store_importance
 from hdp.studies.papers import PAPERS
-from hdp.tasks import BUILT_IN, Field, Level, Task
-from hdp.training.command import train_task
+from hdp.tasks import BUILT_IN, Dataset, Field, Level, Task
+from hdp.training.run import train_task
 from hdp.training.store import open_artifacts
-from hdp.ui.papers_studies import STUDIES
+from hdp.ui.papers.studies import STUDIES
 
 MARKUP = "![x](y.png) <b>level</b>"
 TASKS = ["heart", "parkinsons"]
@@ -58,7 +58,7 @@ def test_every_study_of_a_paper_draws(open_app, paper):
 
 
 def test_the_leaderboard_ranks_the_stored_predictions(open_app):
-    held = open_artifacts(BUILT_IN["cleveland"]).table("predictions")
+    held = open_artifacts(BUILT_IN["cleveland"].task).table("predictions")
     expected = [roc_auc_score(held["outcome"], held[name]) for name in held.columns[3:]]
     app = open_app("Benchmark", task="cleveland")
     assert app.dataframe[0].value["AUC"].tolist() == pytest.approx(sorted(expected, reverse=True))
@@ -67,7 +67,7 @@ def test_the_leaderboard_ranks_the_stored_predictions(open_app):
 
 
 def test_the_threshold_moves_the_confusion_matrix(open_app):
-    held = open_artifacts(BUILT_IN["heart"]).table("predictions")
+    held = open_artifacts(BUILT_IN["heart"].task).table("predictions")
     app = open_app("Benchmark", cut=15, **{"benchmark tab": "Threshold"})
     expected = pd.crosstab(held["ensemble"] < 0.15, 1 - held["outcome"])
     assert app.dataframe[0].value.iloc[:, 1:].to_numpy().tolist() == expected.to_numpy().tolist()
@@ -97,17 +97,17 @@ def test_a_users_own_task_with_one_model_and_no_sex_age_or_gaps(open_app, tmp_pa
         name="own",
         fields=fields,
         outcome="ill",
-        card=BUILT_IN["heart"].card,
-        read=made_up_table,
+        card=BUILT_IN["heart"].task.card,
         folder=tmp_path / "own",
         **words,
     )
-    monkeypatch.setitem(BUILT_IN, "own", task)
-    train_task(task, ["logistic"], BUDGETS["quick"])
-    assert store.explained(task) is None
-    store_importance(task, task.folder)
-    values = store.explained(task).values.sort_index()
-    np.testing.assert_allclose(values, load(task).explain(task.table).values, atol=1e-4)
+    dataset = Dataset(task, made_up_table)
+    monkeypatch.setitem(BUILT_IN, "own", dataset)
+    train_task(dataset, ["logistic"], BUDGETS["quick"])
+    assert stored_importance(task) is None
+    store_importance(dataset, task.folder)
+    values = stored_importance(task).values.sort_index()
+    np.testing.assert_allclose(values, load(task).explain(dataset.table).values, atol=1e-4)
 
     tabs = every_tab(open_app("Benchmark", task="own"), "benchmark tab")
     assert all(tabs.values())

@@ -9,11 +9,12 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from hdp import home, load
-from hdp.studies import chest_pain, claims, describe, report, store
-from hdp.studies.benchmark import LEFT_OUT, REFITTED, STAGE, open_benchmark
+from hdp.results import describe
+from hdp.results.benchmark import LEFT_OUT, REFITTED, STAGE, open_benchmark
+from hdp.results.explained import stored_importance
+from hdp.studies import chest_pain, claims, report
 from hdp.tasks import BUILT_IN
-
-HEART = BUILT_IN["heart"]
+from hdp.tasks.heart import HEART, HEART_DATA
 
 
 def test_the_results_page_is_current():
@@ -22,14 +23,14 @@ def test_the_results_page_is_current():
 
 
 def test_accuracy_uses_each_folds_own_threshold():
-    bench = open_benchmark(HEART)
+    bench = open_benchmark(HEART_DATA)
     held, folds = bench.artifacts.table("predictions"), bench.artifacts.entry("svm")["folds"]
     right = [(r.svm >= folds[str(r.fold)]["threshold"]) == r.outcome for r in held.itertuples()]
     assert bench.scores("svm").loc["accuracy", "estimate"] == pytest.approx(np.mean(right))
 
 
 def test_subgroups_read_the_hospitals_left_out_and_the_stages():
-    bench = open_benchmark(HEART)
+    bench = open_benchmark(HEART_DATA)
 
     def auc(factor, level):
         return bench.by(factor, "svm").set_index(["level", "metric"])["estimate"][level, "auc"]
@@ -39,17 +40,21 @@ def test_subgroups_read_the_hospitals_left_out_and_the_stages():
         (STAGE, "Up to History"): bench.artifacts.table("not_done").query("name == 'History'"),
     }
     for key, rows in tables.items():
-        assert auc(*key) == pytest.approx(roc_auc_score(HEART.outcomes[rows["row"]], rows["svm"]))
+        assert auc(*key) == pytest.approx(
+            roc_auc_score(HEART_DATA.outcomes[rows["row"]], rows["svm"])
+        )
 
 
 def test_the_fair_baseline_is_held_out_and_covers_what_the_guidelines_do():
-    bench, patients = open_benchmark(HEART), HEART.table
+    bench, patients = open_benchmark(HEART_DATA), HEART_DATA.table
     covered = patients.query("chest_pain != 'none' and age >= 30").index
     assert bench.guidelines.index.equals(covered)
     inputs = pd.get_dummies(patients[["age", "sex", "chest_pain"]], drop_first=True)
     model = LogisticRegression(C=1e6, solver="newton-cholesky")
     folds = PredefinedSplit(bench.predictions["fold"])
-    expected = cross_val_predict(model, inputs, HEART.outcomes, cv=folds, method="predict_proba")
+    expected = cross_val_predict(
+        model, inputs, HEART_DATA.outcomes, cv=folds, method="predict_proba"
+    )
     np.testing.assert_allclose(bench.guidelines[REFITTED], expected[covered, 1], atol=0.005)
 
 
@@ -68,34 +73,35 @@ def test_every_claim_has_its_three_figures():
         assert found.leak_free[1] < found.leak_free[0] < found.leak_free[2]
 
 
-@pytest.mark.parametrize("task", BUILT_IN.values(), ids=BUILT_IN)
-def test_the_shap_tables_are_of_the_served_model_and_give_nothing_to_a_test_not_done(task):
-    explained = store.explained(task)
+@pytest.mark.parametrize("dataset", BUILT_IN.values(), ids=BUILT_IN)
+def test_the_shap_tables_are_of_the_served_model_and_give_nothing_to_a_test_not_done(dataset):
+    explained = stored_importance(dataset.task)
     assert explained, "Run: hdp train --studies"
-    assert not explained.values.to_numpy()[np.isnan(task.codes[explained.values.index])].any()
+    assert not explained.values.to_numpy()[np.isnan(dataset.codes[explained.values.index])].any()
 
 
 @pytest.mark.sweep
 def test_the_stored_shap_values_add_up_to_the_served_risk():
-    values = store.explained(HEART).values
+    values = stored_importance(HEART).values
     base = load(HEART).risk_of_codes(np.full((1, len(HEART.fields)), np.nan))
-    risks = load(HEART).risk(HEART.table.loc[values.index])
+    risks = load(HEART).risk(HEART_DATA.table.loc[values.index])
     assert np.abs(base + values.sum(axis=1) - risks).mean() < 0.02  # a refit may stray a little
 
 
-@pytest.mark.parametrize("task", BUILT_IN.values(), ids=BUILT_IN)
-def test_a_distribution_loses_no_patient(task):
-    for field in task.fields:
-        table = describe.distribution(task, field)
+@pytest.mark.parametrize("dataset", BUILT_IN.values(), ids=BUILT_IN)
+def test_a_distribution_loses_no_patient(dataset):
+    for field in dataset.task.fields:
+        table = describe.distribution(dataset, field)
         assert table[[describe.WITH, describe.WITHOUT]].sum().tolist() == pytest.approx([1, 1])
 
 
 def test_the_descriptions_agree_with_pandas_and_scipy():
-    patients = HEART.table
+    patients = HEART_DATA.table
     expected = spearmanr(patients["age"], patients["cholesterol"], nan_policy="omit").statistic
-    assert describe.correlations(HEART).loc["Age", "Cholesterol"] == pytest.approx(expected)
-    assert describe.gaps(HEART).loc["Cholesterol", "Switzerland (123)"] == 1
-    men = describe.by_outcome(HEART).set_index("Finding").loc["Sex: Male", describe.WITH]
+    assert describe.correlations(HEART_DATA).loc["Age", "Cholesterol"] == pytest.approx(expected)
+    shares, counts = describe.gaps(HEART_DATA)
+    assert (shares.loc["Cholesterol", "Switzerland"], counts["Switzerland"]) == (1, 123)
+    men = describe.by_outcome(HEART_DATA).set_index("Finding").loc["Sex: Male", describe.WITH]
     assert men == f"{(508 - 50) / 508:.0%}"
 
 

@@ -12,11 +12,11 @@ from sklearn.metrics import accuracy_score
 
 from hdp.errors import InputError
 from hdp.methods import ad_svm
+from hdp.methods.budget import BUDGETS
 from hdp.methods.plain import Logistic
-from hdp.methods.registry import BUDGETS
+from hdp.results.importance import pair_effects
 from hdp.studies import contrasts, ehad, optimisers, store, trials
 from hdp.studies.datasets import DATASETS
-from hdp.studies.importance import pair_effects
 from hdp.studies.run import run_studies
 from hdp.studies.trials import Plan, Variant
 

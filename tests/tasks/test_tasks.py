@@ -3,8 +3,11 @@ import pandas as pd
 import pytest
 
 from hdp.errors import InputError
-from hdp.tasks import BUILT_IN, HEART, HEART_ATTACK, PARKINSONS
+from hdp.tasks import BUILT_IN
 from hdp.tasks.entry import parse_entry
+from hdp.tasks.heart import HEART, HEART_DATA
+from hdp.tasks.heart_attack import HEART_ATTACK, HEART_ATTACK_DATA
+from hdp.tasks.parkinsons import PARKINSONS_DATA
 
 PATIENT = {"age": 60, "sex": "male", "chest_pain": "typical"}
 
@@ -20,18 +23,19 @@ PATIENT = {"age": 60, "sex": "male", "chest_pain": "typical"}
     ],
 )
 def test_each_task_has_its_published_counts_and_examples_that_are_not_real(name, rows, ill):
-    task = BUILT_IN[name]
-    assert (len(task.codes), task.outcomes.sum()) == (rows, ill)
+    dataset = BUILT_IN[name]
+    task = dataset.task
+    assert (len(dataset.codes), dataset.outcomes.sum()) == (rows, ill)
     np.testing.assert_array_equal(
-        task.encode(task.decode(task.codes[:50]))[:, 0], task.codes[:50, 0]
+        task.encode(task.decode(dataset.codes[:50]))[:, 0], dataset.codes[:50, 0]
     )
     for example in task.encode(pd.DataFrame(task.examples.values())):
-        assert not np.isclose(task.codes, example, equal_nan=True).all(axis=1).any()
-        assert not task.unfamiliar(example).any()
+        assert not np.isclose(dataset.codes, example, equal_nan=True).all(axis=1).any()
+        assert not dataset.seen.unfamiliar(example).any()
 
 
 def test_chest_pain_is_coded_as_the_records_show():
-    by_pain = HEART.table.groupby("chest_pain")["disease"]
+    by_pain = HEART_DATA.table.groupby("chest_pain")["disease"]
     assert by_pain.size().to_dict() == {
         "none": 46,
         "non-anginal": 173,
@@ -46,18 +50,19 @@ def test_chest_pain_is_coded_as_the_records_show():
 
 
 def test_a_zero_that_means_not_measured_is_a_gap():
-    for task in BUILT_IN.values():
-        assert not (task.codes[:, [field.zero_is_gap for field in task.fields]] == 0).any()
+    for dataset in BUILT_IN.values():
+        gaps = [field.zero_is_gap for field in dataset.task.fields]
+        assert not (dataset.codes[:, gaps] == 0).any()
 
 
 def test_parkinsons_has_32_people_and_8_controls():
-    ill = PARKINSONS.table.groupby("subject")["parkinsons"].mean()
+    ill = PARKINSONS_DATA.table.groupby("subject")["parkinsons"].mean()
     assert ill.value_counts().to_dict() == {1: 24, 0: 8}
 
 
 def test_the_marker_rule_describes_1309_records():
-    values = dict(zip(HEART_ATTACK.names, HEART_ATTACK.codes.T, strict=True))
-    assert (HEART_ATTACK.rule.holds(values) == HEART_ATTACK.outcomes).sum() == 1309
+    values = dict(zip(HEART_ATTACK.names, HEART_ATTACK_DATA.codes.T, strict=True))
+    assert (HEART_ATTACK.rule.holds(values) == HEART_ATTACK_DATA.outcomes).sum() == 1309
 
 
 @pytest.mark.parametrize(

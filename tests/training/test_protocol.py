@@ -1,7 +1,5 @@
 """Nothing leaks, and the committed artifacts are what the code makes."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy.special import expit
@@ -9,9 +7,12 @@ from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 from hdp.evaluation.not_done import shifts
+from hdp.methods.budget import BUDGETS
 from hdp.methods.calibration import Platt
-from hdp.methods.registry import BUDGETS, METHODS
-from hdp.tasks import BUILT_IN, CLEVELAND, HEART, PARKINSONS
+from hdp.methods.registry import METHODS
+from hdp.tasks import BUILT_IN, Dataset
+from hdp.tasks.heart import CLEVELAND_DATA, HEART, HEART_DATA
+from hdp.tasks.parkinsons import PARKINSONS_DATA
 from hdp.training import nested
 from hdp.training.protocol import splits
 from hdp.training.store import open_artifacts
@@ -19,54 +20,60 @@ from hdp.training.store import open_artifacts
 QUICK, STANDARD = BUDGETS["quick"], BUDGETS["standard"]
 
 
-def with_table(task, table):
-    return replace(task, read=table.copy)
+def with_table(dataset, table):
+    return Dataset(dataset.task, table.copy)
 
 
 def test_the_outer_folds_are_scikit_learns_and_move_with_the_seed():
-    expected = StratifiedKFold(5, shuffle=True, random_state=42).split(HEART.codes, HEART.outcomes)
+    expected = StratifiedKFold(5, shuffle=True, random_state=42).split(
+        HEART_DATA.codes, HEART_DATA.outcomes
+    )
     folds = open_artifacts(HEART).table("predictions")["fold"]
     for fold, (_, held) in enumerate(expected):
         np.testing.assert_array_equal(np.flatnonzero(folds == fold), held)
-    assert not np.array_equal(splits(HEART, 1)[1].held, splits(HEART, 42)[1].held)
+    assert not np.array_equal(splits(HEART_DATA, 1)[1].held, splits(HEART_DATA, 42)[1].held)
 
 
 def test_no_subject_or_hospital_crosses_a_split():
-    people = PARKINSONS.groups
-    for split in splits(PARKINSONS, 42):
+    people = PARKINSONS_DATA.groups
+    for split in splits(PARKINSONS_DATA, 42):
         assert not set(people[split.fit]) & set(people[split.held])
-        inner = split.inner(PARKINSONS, QUICK, 42)
+        inner = split.part(PARKINSONS_DATA, QUICK, 42)
         for fit, held in inner.folds(3):
             assert not set(inner.groups[fit]) & set(inner.groups[held])
-    hospitals = HEART.table["hospital"]
-    left_out = [split for split in splits(HEART, 42) if split.site]
+    hospitals = HEART_DATA.table["hospital"]
+    left_out = [split for split in splits(HEART_DATA, 42) if split.site]
     assert [set(hospitals) - set(hospitals[s.fit]) for s in left_out] == [
         {s.name} for s in left_out
     ]
 
 
 def test_shuffled_outcomes_give_chance():
-    table = CLEVELAND.table.assign(disease=np.random.default_rng(0).permutation(CLEVELAND.outcomes))
-    task = with_table(CLEVELAND, table)
+    table = CLEVELAND_DATA.table.assign(
+        disease=np.random.default_rng(0).permutation(CLEVELAND_DATA.outcomes)
+    )
+    dataset = with_table(CLEVELAND_DATA, table)
     names = ["knn", "extra_trees", "xgboost", "rfe_hybrid", "mlp_ae"]
-    held_out = nested.tables(nested.cross_validate(task, names, QUICK, 0, splits(task, 0)[1:]))
+    held_out = nested.tables(
+        nested.cross_validate(dataset, names, QUICK, 0, splits(dataset, 0)[1:])
+    )
     for name in names:  # the standard error of a chance AUC is 0.033 here
-        assert abs(roc_auc_score(task.outcomes, held_out["predictions"][name]) - 0.5) < 0.1
+        assert abs(roc_auc_score(dataset.outcomes, held_out["predictions"][name]) - 0.5) < 0.1
 
 
 @pytest.mark.parametrize(
     ("names", "budget"), [(["ensemble"], QUICK), (["logistic", "xgboost", "autoencoder"], STANDARD)]
 )
 def test_altering_a_test_fold_changes_nothing_that_was_fitted_for_it(names, budget):
-    table = CLEVELAND.table.head(130)
-    task = with_table(CLEVELAND, table)
-    split = splits(task, 0)[1]
+    table = CLEVELAND_DATA.table.head(130)
+    dataset = with_table(CLEVELAND_DATA, table)
+    split = splits(dataset, 0)[1]
     altered, changed = table.copy(), split.held[1:]
     altered.loc[changed, "disease"] = 1 - altered["disease"]
     altered.loc[changed, ["age", "cholesterol", "thallium"]] = 100, 900, None
     before, after = (
         nested.cross_validate(one, names, budget, 0, [split])
-        for one in (task, with_table(CLEVELAND, altered))
+        for one in (dataset, with_table(CLEVELAND_DATA, altered))
     )
     assert not before.failures
     for name, results in before.results.items():
@@ -81,45 +88,47 @@ def test_altering_a_test_fold_changes_nothing_that_was_fitted_for_it(names, budg
         )  # the row left alone
 
 
-@pytest.mark.parametrize("task", BUILT_IN.values(), ids=BUILT_IN)
-def test_every_task_ships_every_model(task):
-    artifacts = open_artifacts(task)
+@pytest.mark.parametrize("dataset", BUILT_IN.values(), ids=BUILT_IN)
+def test_every_task_ships_every_model(dataset):
+    artifacts = open_artifacts(dataset.task)
     assert artifacts.models == list(METHODS)
     assert (artifacts.manifest["budget"], artifacts.manifest["seed"]) == ("standard", 42)
     held_out = artifacts.table("predictions")
-    np.testing.assert_array_equal(held_out["outcome"], task.outcomes)
+    np.testing.assert_array_equal(held_out["outcome"], dataset.outcomes)
     assert held_out[artifacts.models].stack().between(0, 1, inclusive="neither").all()
-    leak = {"heart": 0.93, "cleveland": 0.93, "diabetes": 0.87, "parkinsons": 0.9}.get(task.name, 1)
-    assert max(roc_auc_score(task.outcomes, held_out[name]) for name in METHODS) < leak
+    leak = {"heart": 0.93, "cleveland": 0.93, "diabetes": 0.87, "parkinsons": 0.9}.get(
+        dataset.name, 1
+    )
+    assert max(roc_auc_score(dataset.outcomes, held_out[name]) for name in METHODS) < leak
     assert {path.suffix for path in artifacts.folder.iterdir()} == {".json", ".csv"}
 
 
 def test_the_heart_ensemble_does_not_regress():
     artifacts = open_artifacts(HEART)
     held_out = artifacts.table("predictions")
-    assert log_loss(HEART.outcomes, held_out["ensemble"]) <= 0.41
-    assert roc_auc_score(HEART.outcomes, held_out["ensemble"]) >= 0.89
+    assert log_loss(HEART_DATA.outcomes, held_out["ensemble"]) <= 0.41
+    assert roc_auc_score(HEART_DATA.outcomes, held_out["ensemble"]) >= 0.89
     assert shifts(held_out, artifacts.table("not_done"), ["ensemble"])["shift"].abs().max() <= 0.035
 
 
 @pytest.mark.parametrize(
-    ("task", "name"),
+    ("dataset", "name"),
     [
         pytest.param(
-            task,
+            dataset,
             name,
-            marks=[] if name == "ensemble" or task == "cleveland" else pytest.mark.sweep,
+            marks=[] if name == "ensemble" or dataset == "cleveland" else pytest.mark.sweep,
         )
-        for task in BUILT_IN
+        for dataset in BUILT_IN
         for name in METHODS
     ],
 )
-def test_a_refitted_fold_gives_the_committed_predictions(task, name):
-    task = BUILT_IN[task]
-    artifacts, split = open_artifacts(task), splits(task, 42)[3]
-    entry, inner = artifacts.entry(name)["folds"][split.name], split.inner(task, STANDARD, 42)
-    model = METHODS[name].kind(task, entry["params"], 42)
+def test_a_refitted_fold_gives_the_committed_predictions(dataset, name):
+    dataset = BUILT_IN[dataset]
+    artifacts, split = open_artifacts(dataset.task), splits(dataset, 42)[3]
+    entry, inner = artifacts.entry(name)["folds"][split.name], split.part(dataset, STANDARD, 42)
+    model = METHODS[name].estimator_class(dataset.task, entry["params"], 42)
     model.fit(inner.codes, inner.outcomes, inner.groups)
-    risks = expit(Platt(*entry["calibration"])(model.decision_function(task.codes[split.held])))
+    risks = expit(Platt(*entry["calibration"])(model.decision_function(dataset.codes[split.held])))
     committed = artifacts.table("predictions")[name].to_numpy()[split.held]
     assert np.abs(risks - committed).mean() < 0.01  # another processor rounds differently

@@ -13,7 +13,7 @@ import pytest
 from hdp import home
 from hdp.errors import InputError
 from hdp.methods import plain
-from hdp.tasks import CLEVELAND
+from hdp.tasks.heart import CLEVELAND, CLEVELAND_DATA
 from hdp.training.store import open_artifacts
 
 RUN = ("train", "--task", "cleveland", "--budget", "quick")
@@ -89,7 +89,7 @@ def test_a_folder_caught_in_mid_swap_is_put_back(tmp_path, monkeypatch):
         patch.setattr(type(folder), "rename", killed_before_the_second)
         with home.atomic_folder(folder) as draft:
             (draft / "kept").write_text("later")
-    assert (home.settled(folder) / "kept").read_text() == "earlier"
+    assert (home.recovered(folder) / "kept").read_text() == "earlier"
 
 
 @pytest.mark.filterwarnings("ignore")  # Dask's own
@@ -120,4 +120,4 @@ def test_artifacts_of_a_newer_format_or_other_patients_are_refused(tmp_path):
         (folder := tmp_path / str(index)).mkdir()
         (folder / "manifest.json").write_text(json.dumps(manifest | change))
         with pytest.raises(InputError, match=message):
-            open_artifacts(CLEVELAND, folder)
+            open_artifacts(CLEVELAND, folder).check_patients(CLEVELAND_DATA)

@@ -1,0 +1,65 @@
+"""The cohort and the model that `hdp score` and `hdp validate` start from."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hdp.cli.console import check_output, progress_bar, say
+from hdp.cli.options import reading_choices
+from hdp.cohort import scoring
+from hdp.cohort.reader import Cohort, read_cohort
+from hdp.cohort.remarks import read_as, remarks
+from hdp.errors import InputError
+from hdp.risk.loading import load
+from hdp.risk.model import RiskModel
+from hdp.risk.setting import at_prevalence, training_setting
+from hdp.training.store import open_artifacts
+from hdp.validation.recalibration import load_setting
+
+
+def open_inputs(
+    out: Path | None,
+    *,
+    file: Path,
+    model: str | None,
+    prevalence: float | None,
+    recalibration: str | None,
+    **reading: Any,
+) -> tuple[Cohort, RiskModel]:
+    """All that can be refused quickly is refused first."""
+    check_output(file, out)
+    if prevalence is not None and recalibration:
+        raise InputError("Give --prevalence or --recalibration, not both: each is a setting.")
+    cohort = _open_cohort(file, **reading)
+    task, seen = cohort.task, cohort.training.seen
+    name, setting = model or open_artifacts(task).default_model, training_setting(task, seen)
+    open_artifacts(task).entry(name)
+    if prevalence is not None:
+        setting = at_prevalence(seen, prevalence)
+    elif recalibration:
+        setting = load_setting(task, recalibration, name)
+    served = load(task, name)
+    say(f"Model: {served.label}, version {served.version}. Setting: {setting.name}.")
+    if task.caution:
+        say(task.caution)
+    return cohort, served.in_setting(setting)
+
+
+def _open_cohort(file: Path, task: str, *, sheet: str | None, **options: Any) -> Cohort:
+    """Read a file by the command's options, and say how it was read."""
+    source = sys.stdin.buffer if str(file) == "-" else file
+    cohort = read_cohort(source, task, sheet=sheet, **reading_choices(**options))
+    for remark in remarks(cohort):
+        say(f"{remark.topic}: {remark.text}")
+        if remark.topic == "Coding" and (cohort.public_copy or cohort.coding):
+            for name in cohort.task.names:
+                if (found := cohort.columns.get(name)) and found.field.levels:
+                    say(f"  {name}: {read_as(found)}")
+    return cohort
+
+
+def estimate(cohort: Cohort, model: RiskModel) -> pd.DataFrame:
+    with progress_bar("Scoring") as progress:
+        return scoring.estimate(cohort, model, progress)

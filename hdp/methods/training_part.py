@@ -1,0 +1,83 @@
+"""The rows that one model may learn from, and their inner folds."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+from hdp.methods.budget import Budget
+from hdp.methods.calibration import Platt, calibrated_loss, fit_platt, losses, subject_weights
+from hdp.methods.space import Params
+from hdp.tasks import Task
+
+Folds = list[tuple[np.ndarray, np.ndarray]]
+EstimatorClass = type[Any]  # a subclass of `base.Classifier`, which builds on this module
+
+
+def stratified_folds(y: np.ndarray, groups: np.ndarray | None, count: int, seed: int) -> Folds:
+    splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
+    return list(splitter(count, shuffle=True, random_state=seed).split(y, y, groups))
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """All that the inner folds found for one method."""
+
+    params: Params
+    calibration: Platt
+    held_out: np.ndarray  # calibrated log odds of the training part, each from a fit without it
+
+
+@dataclass
+class TrainingPart:
+    """All that a search is given, so a test fold cannot reach it."""
+
+    task: Task
+    codes: np.ndarray
+    outcomes: np.ndarray
+    groups: np.ndarray | None
+    budget: Budget
+    seed: int
+    prepared: Any = None  # the result of the method's `prepare` step
+    members: Mapping[str, Tuned] = field(default_factory=dict)
+    _held_out: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @property
+    def weights(self) -> np.ndarray:
+        return subject_weights(self.groups, len(self.outcomes))
+
+    def folds(self, count: int) -> Folds:
+        return stratified_folds(self.outcomes, self.groups, count, self.seed)
+
+    def fold_by_fold(self, estimator_class: EstimatorClass, params: Params) -> Iterator[np.ndarray]:
+        """Held-out log odds after each inner fold, NaN for rows not yet reached."""
+        log_odds = np.full(len(self.outcomes), np.nan)
+        for fit, held in self.folds(estimator_class.inner_folds):
+            groups = None if self.groups is None else self.groups[fit]
+            model = estimator_class(self.task, params, self.seed)
+            model.fit(self.codes[fit], self.outcomes[fit], groups)
+            log_odds[held] = model.decision_function(self.codes[held])
+            yield log_odds
+        self._held_out[json.dumps(params, sort_keys=True)] = log_odds
+
+    def held_out(self, estimator_class: EstimatorClass, params: Params) -> np.ndarray:
+        known = self._held_out.get(json.dumps(params, sort_keys=True))
+        return list(self.fold_by_fold(estimator_class, params))[-1] if known is None else known
+
+    def loss(self, log_odds: np.ndarray) -> float:
+        done = ~np.isnan(log_odds)
+        return calibrated_loss(log_odds[done], self.outcomes[done], self.weights[done])
+
+    def losses(self, log_odds: np.ndarray) -> np.ndarray:
+        """Each person's calibrated log loss."""
+        by_row = self.weights * losses(self.calibrated({}, log_odds).held_out, self.outcomes)
+        if self.groups is None:
+            return by_row
+        return np.bincount(self.groups, by_row)[np.unique(self.groups)]
+
+    def calibrated(self, params: Params, log_odds: np.ndarray) -> Tuned:
+        calibration = fit_platt(log_odds, self.outcomes, self.weights)
+        return Tuned(params, calibration, calibration(log_odds))

@@ -1,1 +1,0 @@
-"""A task made from the user’s own table: infer its fields, check it, store it."""

@@ -1,0 +1,1 @@
+"""A task's stored predictions as the tables that pages and docs show."""

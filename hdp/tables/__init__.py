@@ -1,0 +1,1 @@
+"""Any file as a grid of text: sheets, headers, numbers, questions, export. It knows no task."""

@@ -1,0 +1,1 @@
+"""Plotly figures from tables of numbers. Nothing here imports Streamlit."""

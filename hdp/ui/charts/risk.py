@@ -1,0 +1,208 @@
+"""Charts of one patient's risk and its reasons."""
+
+from html import escape
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from hdp.risk.decision import DecisionPoints
+from hdp.risk.next_test import Forecast
+from hdp.risk.shapley import Explanation
+from hdp.risk.waterfall import steps
+from hdp.tasks import Field, Task
+from hdp.ui.charts.theme import figure
+from hdp.ui.palette import FAINT, INK, LOWERS, MUTED, PRIMARY, RAISES, SEQUENTIAL
+from hdp.wording import percent, points
+
+_HALO = "0 0 3px white, " * 3 + "0 0 3px white"  # keeps a label clear of the lines under it
+
+
+def waterfall(task: Task, explanation: Explanation, patient: int = 0) -> go.Figure:
+    """From the risk with nothing known, by one bar per finding, to this patient's risk."""
+    table = steps(task, explanation, patient)
+    base, risk = explanation.base, explanation.risk[patient]
+    labels = ["Nothing known", *map(escape, table["label"]), "<b>This patient</b>"]
+    rows = np.arange(len(labels))
+    ends = 100 * np.array([base, *table["end"]])
+    span = max(np.ptp(ends), 10)
+    chart = figure(
+        70 + min(36, 330 // len(labels)) * len(labels),
+        showlegend=False,
+        margin={"l": 8, "r": 48, "t": 8, "b": 8},  # room for the last figure, however narrow
+    )
+    reach = [ends.min() - 0.05 * span, ends.min() + 1.01 * span]
+    chart.update_xaxes(range=reach, ticksuffix="%", nticks=7, tickangle=0, fixedrange=True)
+    chart.update_yaxes(tickvals=rows, ticktext=labels, range=[len(rows) - 0.5, -0.5])
+    chart.update_yaxes(showgrid=False, fixedrange=True)
+    chart.add_scatter(
+        x=np.repeat(ends, 3),
+        y=(rows[:-1, None] + [0, 1, np.nan]).ravel(),
+        mode="lines",
+        line={"color": FAINT, "width": 1},
+        hoverinfo="skip",
+    )
+    chart.add_bar(
+        x=100 * table["change"],
+        base=ends[:-1],
+        y=rows[1:-1],
+        orientation="h",
+        width=0.66,
+        marker_color=np.where(table["change"] > 0, RAISES, LOWERS),
+        hoverinfo="skip",
+    )
+    chart.add_scatter(
+        x=np.maximum(ends[:-1], ends[1:]),
+        y=rows[1:-1],
+        mode="text",
+        text=[f" {points(change)}" for change in table["change"]],
+        textposition="middle right",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    chart.add_scatter(
+        x=[100 * base, 100 * risk],
+        y=rows[[0, -1]],
+        mode="markers+text",
+        marker={"color": [MUTED, INK], "size": 11, "symbol": "diamond"},
+        text=[f" {percent(base)}", f" <b>{escape(percent(risk))}</b>"],
+        textposition="middle right",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    return chart
+
+
+def model_dots(estimates: pd.DataFrame, colours: list[str]) -> go.Figure:
+    """A dot and its interval per row of `label`, `risk`, `risk_low`, `risk_high` and `vote`."""
+    risk = 100 * estimates["risk"]
+    chart = figure(
+        40 + 20 * len(estimates),
+        xaxis={"range": [-1, 108], "ticksuffix": "%", "dtick": 25, "fixedrange": True},
+        yaxis={"range": [len(estimates) - 0.4, -0.6], "dtick": 1, "fixedrange": True},
+        showlegend=False,
+    )
+    chart.add_scatter(
+        x=risk,
+        y=estimates["label"],
+        mode="markers",
+        marker={
+            "color": np.where(estimates["vote"], colours, "white"),
+            "line": {"color": colours, "width": 2},
+            "size": 11,
+        },
+        error_x={
+            "array": 100 * estimates["risk_high"] - risk,
+            "arrayminus": risk - 100 * estimates["risk_low"],
+            "color": MUTED,
+            "thickness": 1.5,
+            "width": 0,
+        },
+        hoverinfo="skip",
+    )
+    chart.add_scatter(
+        x=100 * estimates["risk_high"] + 1,
+        y=estimates["label"],
+        mode="text",
+        text=[escape(percent(value)) for value in estimates["risk"]],
+        textposition="middle right",
+        hoverinfo="skip",
+    )
+    return chart
+
+
+def _decision_lines(chart: go.Figure, points: DecisionPoints, axis: str) -> go.Figure:
+    for point in points:
+        line = {"color": MUTED, "dash": "dot", "width": 1}
+        (chart.add_vline if axis == "x" else chart.add_hline)(100 * point, line=line, layer="below")
+    return chart
+
+
+def what_if_curve(field: Field, curve: pd.DataFrame, points: DecisionPoints) -> go.Figure:
+    """The table of `what_if.across`, with this patient marked."""
+    risk, low, high = (100 * curve[name] for name in ("risk", "risk_low", "risk_high"))
+    x = curve["value"]
+    chart = figure(
+        270,
+        showlegend=False,
+        xaxis={"title": escape(field.title), "fixedrange": True},
+        yaxis={"range": [0, 100], "ticksuffix": "%", "title": "Risk", "fixedrange": True},
+        margin_t=28,
+    )
+    hover = "%{x}: %{y:.0f}%<extra></extra>"
+    if field.levels or len(curve) <= 6:
+        if field.levels:
+            x = pd.Series([escape(field.brief(code)) for code in range(len(field.levels))])
+        bars = {"array": high - risk, "arrayminus": risk - low, "width": 0, "color": PRIMARY}
+        marker = {"color": PRIMARY, "size": 9}
+        chart.add_scatter(
+            x=x,
+            y=risk,
+            mode="markers+text",
+            marker=marker,
+            error_y=bars,
+            text=[f" {escape(percent(one))}" for one in curve["risk"]],
+            textposition="middle right",
+            textfont_shadow=_HALO,
+            cliponaxis=False,
+            hovertemplate=hover,
+        )
+        chart.update_xaxes(type="category", range=[-0.5, len(x) - 0.5], showgrid=False)
+    else:
+        chart.add_scatter(
+            x=[*x, *x[::-1]],
+            y=[*high, *low[::-1]],
+            fill="toself",
+            fillcolor="rgba(11, 92, 138, 0.14)",
+            mode="none",
+            hoverinfo="skip",
+        )
+        chart.add_scatter(x=x, y=risk, mode="lines", line_color=PRIMARY, hovertemplate=hover)
+        if field.skewed and x.min() > 0:
+            chart.update_xaxes(type="log")
+    chart.add_scatter(
+        x=x[curve["own"]],
+        y=risk[curve["own"]],
+        mode="markers+text",
+        marker={"color": INK, "size": 13, "symbol": "diamond"},
+        text="This patient",
+        textposition="top center",
+        textfont_shadow=_HALO,
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    return _decision_lines(chart, points, "y")
+
+
+def prospect_ranges(prospects: list[Forecast], now: float, points: DecisionPoints) -> go.Figure:
+    """For each test, where the middle 50% and 90% of its results would put the risk."""
+    labels = [
+        f"<b>{escape(one.test)}</b><br>{escape(percent(one.crossing))} chance of crossing"
+        for one in prospects
+    ]
+    chart = figure(
+        80 + 50 * len(prospects),
+        showlegend=False,
+        barmode="overlay",
+        xaxis={"range": [0, 100], "ticksuffix": "%", "title": "Risk after the test", "dtick": 25},
+        yaxis={"autorange": "reversed", "fixedrange": True, "ticklabelstandoff": 8},
+        margin={"l": 8, "r": 20, "t": 24, "b": 8},
+    )
+    for shares, colour in (((0.05, 0.95), SEQUENTIAL[1]), ((0.25, 0.75), PRIMARY)):
+        low, high = 100 * np.array([one.quantiles(*shares) for one in prospects]).T
+        chart.add_bar(
+            x=np.maximum(high - low, 0.5),
+            base=low,
+            y=labels,
+            orientation="h",
+            width=0.4,
+            marker_color=colour,
+            hoverinfo="skip",
+        )
+    chart.add_vline(
+        100 * now,
+        line={"color": INK, "width": 2},
+        annotation={"text": f"Now {escape(percent(now))}"},
+        annotation_position="top",
+    )
+    return _decision_lines(chart.update_xaxes(fixedrange=True), points, "x")

@@ -1,0 +1,196 @@
+"""The Cohort page's four views of a scored file."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from hdp.cohort import summary
+from hdp.cohort.remarks import remarks
+from hdp.cohort.row_checks import REJECTED, WARNING
+from hdp.errors import InputError
+from hdp.tables.cells import parse_numbers
+from hdp.ui import session
+from hdp.ui.charts import cohort as cohort_charts
+from hdp.ui.charts import shap as shap_charts
+from hdp.ui.charts.risk import waterfall
+from hdp.ui.cohort import upload
+from hdp.ui.cohort.state import Scored, progress_bar
+from hdp.ui.frame import PAGES, chart, escape_markdown
+from hdp.ui.report import cohort as cohort_report
+from hdp.ui.widgets import Card, cards, table
+from hdp.validation import wording
+from hdp.validation.refitting import AS_IT_IS, METHOD_LABELS
+from hdp.validation.validation import Validation
+from hdp.wording import interval, percent
+
+_SHOWN_CELLS = 2_000_000  # what a browser sorts with ease
+_FILTERS = {"All rows": None, "Warnings": WARNING, "Rejected": REJECTED}
+
+
+@st.fragment
+def risks(scored: Scored) -> None:
+    left, right = st.columns([3, 2], gap="medium")
+    checks = scored.cohort.checks
+    with left:
+        place = st.container()
+        options = [
+            name for name, kind in _FILTERS.items() if not kind or kind in checks["status"].unique()
+        ]
+        chosen = "All rows"
+        if len(options) > 1:
+            chosen = st.segmented_control(
+                "Show", options, default=chosen, required=True, label_visibility="collapsed"
+            )
+        rows = (
+            checks.index[checks["status"] == _FILTERS[chosen]] if _FILTERS[chosen] else checks.index
+        )
+        most = _SHOWN_CELLS // (scored.cohort.cells.shape[1] + 4)
+        if len(rows) > most:
+            st.caption(f"The first {most:,} of {len(rows):,} rows. The downloads have them all.")
+        picked = place.dataframe(
+            _listing(scored, rows[:most]),
+            hide_index=True,
+            height=min(398, 30 * len(rows) + 38),
+            row_height=30,
+            key=f"cohort rows {id(scored.cohort)} {chosen}",
+            on_select="rerun",
+            selection_mode="single-row",
+            placeholder="",
+            column_config={
+                "Line": st.column_config.NumberColumn(format="plain", help="In your file"),
+                "Risk": st.column_config.ProgressColumn(
+                    format="%.0f%%", min_value=0, max_value=100, width=110
+                ),
+            },
+        ).selection.rows
+    with right:
+        if picked:
+            _one_row(scored, rows[picked[0]])
+        else:
+            chart(cohort_charts.risk_histogram(scored.estimates["risk"], 398), key="histogram")
+            st.caption("Tick a row to see its reasons. Click a header to sort.")
+
+
+def _listing(scored: Scored, rows: pd.Index) -> pd.DataFrame:
+    """Ours first, then the user's cells. A column of plain numbers sorts as numbers."""
+    cohort, checks = scored.cohort, scored.cohort.checks.loc[rows]
+    risk = 100 * scored.estimates["risk"].reindex(rows)  # shown whole, and never as 0 or 100
+    columns = {"Line": cohort.table.cells.index[rows], "Risk": risk.clip(0.51, 99.49)}
+    columns["Status"] = checks["status"]
+    numeric = {column.header for column in cohort.columns.values() if not column.field.levels}
+    if (rejected := checks["status"] == REJECTED).all():
+        columns = {"Line": columns["Line"], "Why": checks["notes"]}
+    for header, cells in cohort.cells.loc[rows].items():
+        if header.strip() in numeric and not rejected.all():
+            places, values = pd.factorize(cells)
+            numbers = parse_numbers(pd.Series(values), cohort.table.decimal)
+            cells = cells if (np.isnan(numbers) & (values != "")).any() else numbers[places]
+        while header in (*columns, "Status", "Notes", ""):
+            header += " "
+        columns[header] = cells
+    return pd.DataFrame(columns | {"Notes": checks["notes"]}, rows)
+
+
+def _one_row(scored: Scored, row: int) -> None:
+    cohort, (status, notes) = scored.cohort, scored.cohort.checks.loc[row]
+    line = f"Line {cohort.table.cells.index[row]:,}"
+    if status == REJECTED:
+        st.warning(f"{line} was not scored: {escape_markdown(notes)}.")
+        return
+    patient, (risk, low, high) = cohort.patients.loc[[row]], scored.estimates.loc[row]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f"**{line}: {escape_markdown(percent(risk))}** "
+            f"({escape_markdown(interval(low, high))})",
+            width="stretch",
+        )
+        if st.button("Open as the patient", icon=":material/arrow_forward:", type="tertiary"):
+            session.set_patient(cohort.task, patient.iloc[0].to_dict())
+            st.switch_page(PAGES["Patient"])
+    chart(waterfall(cohort.task, scored.model.explain(patient)), key="row waterfall")
+    if notes:
+        st.caption(escape_markdown(notes))
+
+
+def how_read(scored: Scored) -> None:
+    cohort = scored.cohort
+    st.markdown("  \n".join(f"**{r.topic}.** {escape_markdown(r.text)}" for r in remarks(cohort)))
+    upload.corrections(cohort.table, cohort.task, cohort)
+    st.caption("Numbers are given as the median, with the quartiles in brackets.")
+    table(summary.field_table(cohort), "how_the_file_was_read")
+    chart(cohort_charts.beside_training(cohort), key="distributions")
+
+
+def reasons(scored: Scored) -> None:
+    with progress_bar("Explaining the risks") as progress:
+        explanation, task = scored.explanation(progress), scored.cohort.task
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        chart(shap_charts.importance(task, explanation.values, explanation.codes), key="importance")
+    with right:
+        chart(shap_charts.beeswarm(task, explanation.values, explanation.codes), key="beeswarm")
+    st.caption(cohort_report.about_explanation(scored.cohort, explanation))
+
+
+def validation(scored: Scored) -> None:
+    try:
+        found = scored.validation()
+    except InputError as error:
+        if scored.cohort.outcome_question:
+            upload.ask(scored.cohort.task, scored.cohort.outcome_question)
+        else:
+            st.info(escape_markdown(error))
+        return
+    st.markdown(escape_markdown(wording.summary(found)))
+    with st.spinner("Resampling for the intervals", show_time=True):
+        if cautions := wording.cautions(found):
+            st.warning(escape_markdown(" ".join(cautions)))
+        if not found.enough:
+            return
+        cards([Card(*figure) for figure in wording.headline_figures(found)])
+        charts = cohort_report.validation_charts(found)
+        for column, (title, drawn) in zip(st.columns(3), charts.items(), strict=True):
+            with column:
+                st.markdown(f"**{title}**")
+                chart(drawn, key=title)
+        if len(found.subgroups):
+            st.subheader("Subgroups")
+            table(wording.subgroup_table(found), "subgroups")
+    _recalibration(found)
+
+
+def _recalibration(found: Validation) -> None:
+    st.subheader("Recalibration")
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        st.write(f"{wording.advice(found)} Lower scores are better.")
+        table(wording.recalibration_table(found), "recalibrations")
+    with right, st.form("recalibration"):
+        methods = list(found.refits)
+        advised = 0 if found.advised == AS_IT_IS else methods.index(found.advised)
+        method = st.radio("Save", methods, advised, METHOD_LABELS.__getitem__, horizontal=True)
+        name = st.text_input("Name", placeholder="City clinic 2025", max_chars=60)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            saving = st.form_submit_button("Save as a setting")
+            replace = st.checkbox("Replace one of that name")
+        if saving:
+            try:
+                found.save(name, method, replace=replace)
+            except InputError as error:
+                st.error(escape_markdown(error))
+            else:
+                st.session_state["cohort saved"] = name
+                st.rerun()  # so that the Setting box lists it
+        if saved := st.session_state.pop("cohort saved", None):
+            st.success(
+                f"Saved. Choose “{escape_markdown(saved)}” under Setting, here or on the "
+                "Patient page."
+            )
+
+
+TABS = {
+    "Risks": risks,
+    "How your file was read": how_read,
+    "What drives the risks": reasons,
+    "Validation": validation,
+}

@@ -1,0 +1,1 @@
+"""The Patient page, and what Compare shares with it."""

@@ -1,0 +1,1 @@
+"""Risks against a cohort's own outcomes, and their recalibration."""

@@ -1,0 +1,102 @@
+"""Which of a cohort's rows a validation counts. No patient is judged by a model that saw them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from hdp.cohort.reader import Cohort
+from hdp.errors import InputError
+from hdp.evaluation.subgroups import age_bands
+from hdp.methods.calibration import to_log_odds
+from hdp.risk.model import RiskModel
+from hdp.risk.source import RiskSource
+from hdp.tables.cells import letters
+
+_SITES = ("hospital", "site", "centre", "center", "clinic", "dataset")
+_MOST_SITES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Eligible:
+    outcomes: np.ndarray
+    risk: np.ndarray  # in the model's setting
+    people: np.ndarray  # each row's subject, numbered from 0
+    factors: dict[str, pd.Series]
+    left_out: dict[str, int]  # rows, by the reason
+    held_out: int  # training patients, who are judged by their cross-validated risks
+
+
+def check_outcomes(cohort: Cohort) -> pd.Series:
+    if cohort.outcome_question:
+        raise cohort.outcome_question
+    if cohort.outcomes is None:
+        raise InputError(
+            f"Validation needs outcomes. Fill a column named {cohort.task.outcome}, or map the "
+            "column that has them."
+        )
+    return cohort.outcomes
+
+
+def eligible(cohort: Cohort, source: RiskSource, risk: pd.Series) -> Eligible:
+    """Training patients are left out or, if nearly all the file, get their held-out risks."""
+    outcomes = check_outcomes(cohort)
+    seen = cohort.training_row >= 0
+    learned = isinstance(source, RiskModel)  # a published score has seen none of them
+    internal = (seen | cohort.maybe_training).mean() > 0.9
+    again = cohort.repeated | (seen & cohort.training_row.duplicated())
+    reasons = {
+        "with no outcome": outcomes.isna(),
+        "that the score does not cover": risk.isna(),
+        "of training patients": seen & (learned and not internal),
+        "that may be training patients with gaps filled in": cohort.maybe_training & learned,
+        "repeating an earlier one": again,
+    }
+    kept, left_out = pd.Series(True, risk.index), {"rejected": len(cohort.checks) - len(risk)}
+    for reason, rows in reasons.items():
+        left_out[reason] = int((kept & rows).sum())
+        kept &= ~rows
+    if isinstance(source, RiskModel) and internal:
+        held_out = source.training_patients.held_out[cohort.training_row]
+        risk = risk.mask(seen, expit(source.setting(to_log_odds(held_out))))
+    return Eligible(
+        outcomes=outcomes[kept].to_numpy(int),
+        risk=risk[kept].to_numpy(),
+        people=pd.factorize(_people(cohort)[kept])[0],
+        factors={name: values[kept] for name, values in _factors(cohort)},
+        left_out={reason: count for reason, count in left_out.items() if count},
+        held_out=int((kept & seen).sum()) if learned else 0,
+    )
+
+
+def _carried(cohort: Cohort, *names: str | None) -> pd.Series | None:
+    """The patients' cells in the first unused column that has one of these names."""
+    wanted = {letters(name) for name in names if name}
+    for place, header in enumerate(cohort.cells.columns):
+        if header in cohort.carried and letters(header) in wanted:
+            return cohort.cells.iloc[cohort.patients.index, place].str.strip().replace("", np.nan)
+    return None
+
+
+def _people(cohort: Cohort) -> pd.Series:
+    """A number per subject. A row whose subject is unknown stands alone."""
+    task, rows, groups = cohort.task, cohort.training_row, cohort.training.groups
+    people = pd.Series(np.arange(len(rows)), rows.index)
+    if (named := _carried(cohort, task.group)) is not None:
+        return people.mask(named.notna(), -1 - pd.factorize(named)[0])
+    return people if groups is None else people.mask(rows >= 0, -1 - groups[rows])
+
+
+def _factors(cohort: Cohort) -> Iterator[tuple[str, pd.Series]]:
+    patients = cohort.patients
+    for field in cohort.task.fields:
+        values = patients[field.name]
+        if field.levels and letters(field.name) in ("sex", "gender"):
+            yield field.label, values
+        elif not field.levels and letters(field.name) == "age" and values.notna().any():
+            yield field.label, pd.Series(age_bands(values), patients.index)
+    sites = _carried(cohort, cohort.task.site, *_SITES)
+    if sites is not None and 1 < sites.nunique() <= _MOST_SITES:
+        yield "Site", sites

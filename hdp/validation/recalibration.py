@@ -1,0 +1,117 @@
+"""Saved recalibrations: a line in log odds under a name, for one version of one model."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hdp import home
+from hdp.errors import InputError
+from hdp.risk.setting import Setting
+from hdp.tasks import Task
+from hdp.training.store import open_artifacts
+
+if TYPE_CHECKING:
+    from hdp.risk.model import RiskModel
+
+FORMAT = 1
+_REMEDY = "Validate the cohort and save it again."
+_NAME = re.compile(r"\w[\w ,.'’()-]{0,59}")
+
+
+def save_setting(
+    model: "RiskModel",
+    name: str,
+    *,
+    slope: float,
+    intercept: float,
+    patients: int,
+    events: int,
+    replace: bool = False,
+) -> Path:
+    """Store the line and two counts. Nothing about any one patient is written."""
+    setting = _setting(name.strip(), slope, intercept)
+    path = check_name(model, setting.name, replace=replace)
+    stored = {
+        "format": FORMAT,
+        "name": setting.name,
+        "task": model.task.name,
+        "model": model.name,
+        "model_version": open_artifacts(model.task).version(model.name),
+        "slope": slope,
+        "intercept": intercept,
+        "patients": patients,
+        "events": events,
+    }
+    home.private_dir(path.parent)
+    home.write_text(path, json.dumps(stored, indent=1, ensure_ascii=False) + "\n")
+    return path
+
+
+def check_name(model: "RiskModel", name: str, *, replace: bool = False) -> Path:
+    """Where a recalibration of this name would be saved, if it may be."""
+    path = _path(model.task, model.name, name)
+    if path.exists() and not replace:
+        raise InputError(
+            f"A recalibration named {name!r} is already saved for this model. "
+            "Choose another name, or replace it."
+        )
+    return path
+
+
+def saved_settings(task: Task, model_name: str) -> list[Setting]:
+    """Those that suit the model as it now is. `load_setting` says why any other does not."""
+    settings = []
+    for path in sorted(_folder(task, model_name).glob("[!.]*.json")):
+        with suppress(InputError):
+            settings.append(_read(path, task, model_name))
+    return settings
+
+
+def load_setting(task: Task, name: str, model: "RiskModel | str") -> Setting:
+    model_name = model if isinstance(model, str) else model.name
+    path = _path(task, model_name, name)
+    if not path.exists():
+        saved = ", ".join(setting.name for setting in saved_settings(task, model_name))
+        raise InputError(
+            f"No recalibration named {name!r} is saved for {model_name} on {task.name}. "
+            + (
+                f"Choose from: {saved}."
+                if saved
+                else "Make one with: hdp validate FILE --save NAME"
+            )
+        )
+    return _read(path, task, model_name)
+
+
+def _folder(task: Task, model_name: str) -> Path:
+    return home.data_dir() / "recalibrations" / task.name / model_name
+
+
+def _path(task: Task, model_name: str, name: str) -> Path:
+    if not _NAME.fullmatch(name.strip()):
+        raise InputError(
+            "A recalibration's name is up to 60 letters, digits, spaces and simple punctuation, "
+            "such as: City clinic 2025"
+        )
+    return _folder(task, model_name) / f"{name.strip().casefold()}.json"
+
+
+def _setting(name: str, slope: float, intercept: float) -> Setting:
+    return Setting(name, f"in the setting “{name}”", slope, intercept)
+
+
+def _read(path: Path, task: Task, model_name: str) -> Setting:
+    stored = home.read_json(path, FORMAT, _REMEDY)
+    try:
+        setting = _setting(str(stored["name"]), float(stored["slope"]), float(stored["intercept"]))
+        version = stored["model_version"]
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path} is damaged. {_REMEDY}") from None
+    if version != open_artifacts(task).version(model_name):
+        raise InputError(
+            f"The recalibration {setting.name!r} was made for another version of {model_name}. "
+            + _REMEDY
+        )
+    return setting

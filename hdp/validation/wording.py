@@ -1,0 +1,107 @@
+"""A validation in words, the same on the page, in the report and from the command."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hdp.evaluation.metrics import METRICS
+from hdp.validation.refitting import AS_IT_IS, METHOD_LABELS
+from hdp.validation.validation import ENOUGH_EVENTS, FEWEST_EVENTS, HEADLINE, TOO_FEW, Validation
+from hdp.wording import counted, with_interval
+
+_SHORT_LABELS = dict(zip(HEADLINE, ("AUC", "Brier", "Slope", "Intercept"), strict=True))
+_UNDEFINED = "not estimable"
+
+
+class Figure(NamedTuple):
+    label: str
+    value: str
+    interval: str
+    meaning: str
+
+
+def summary(found: Validation) -> str:
+    total, noun = len(found.outcomes), "row" if found.grouped else "patient"
+    text = f"{found.events:,} of {counted(total, noun)} had the outcome"
+    if total:
+        text += f" ({found.events / total:.1%}); the mean risk was {found.risk.mean():.1%}"
+    sentences = [f"{text}."]
+    if reasons := [f"{counted(count, 'row')} {why}" for why, count in found.left_out.items()]:
+        sentences.append(f"Left out: {'; '.join(reasons)}.")
+    if found.held_out:
+        sentences.append(
+            f"{found.held_out:,} are training patients, judged by the risks that their own "
+            "records got when held out in cross-validation. This is no external validation."
+        )
+    return " ".join(sentences)
+
+
+def cautions(found: Validation) -> list[str]:
+    if not found.enough:
+        return [TOO_FEW]
+    texts = []
+    if found.fewest < ENOUGH_EVENTS:
+        texts.append(
+            f"Too few events for firm conclusions, which take about {ENOUGH_EVENTS} people with "
+            "the outcome and as many without it. Go by the intervals."
+        )
+    if found.headline.loc["auc", "high"] < 0.5:
+        texts.append("Higher risks had the outcome less often. Is it coded the other way round?")
+    return texts
+
+
+def advice(found: Validation) -> str:
+    if found.advised == AS_IT_IS:
+        return "In cross-validation no recalibration clearly beat the risks as they are."
+    return f"Cross-validation favours a {METHOD_LABELS[found.advised].lower()}."
+
+
+def ranged(row: pd.Series, decimals: int = 2) -> str:
+    """An `estimate` with its `low` and `high`."""
+    return with_interval(row["estimate"], row["low"], row["high"], decimals) or _UNDEFINED
+
+
+def headline_figures(found: Validation) -> list[Figure]:
+    figures = []
+    for name, row in found.headline.iterrows():
+        value, low, high = (f"{one:z.{3 if name == 'brier' else 2}f}" for one in row)
+        shown = (
+            (_UNDEFINED, "")
+            if np.isnan(row["estimate"])
+            else (value, f"95% interval {low} to {high}")
+        )
+        figures.append(Figure(METRICS[name].label, *shown, METRICS[name].meaning))
+    return figures
+
+
+def subgroup_table(found: Validation) -> pd.DataFrame:
+    rows = []
+    for (factor, level), part in found.subgroups.groupby(["factor", "level"], sort=False):
+        patients, events, predicted = part.iloc[0][["patients", "events", "predicted"]]
+        enough, scores = min(events, patients - events) >= FEWEST_EVENTS, part.set_index("metric")
+        counts = {
+            "Group": f"{factor}: {level}",
+            "Patients": patients,
+            "Events": events,
+            "Observed": f"{events / patients:.0%}",
+            "Mean risk": f"{predicted:.0%}",
+        }
+        figures = {
+            label: ranged(scores.loc[name]) if enough else "too few events"
+            for name, label in _SHORT_LABELS.items()
+        }
+        rows.append(counts | figures)
+    return pd.DataFrame(rows)
+
+
+def recalibration_table(found: Validation) -> pd.DataFrame:
+    rows = []
+    for method, part in found.recalibrations.groupby("method", sort=False):
+        (slope, intercept), scores = part.iloc[0][["slope", "intercept"]], part.set_index("metric")
+        line = "" if method == AS_IT_IS else f"{slope:.2f} × log odds {intercept:+.2f}"
+        figures = {
+            METRICS[name].label: ranged(scores.loc[name], 3) for name in ("log_loss", "brier")
+        }
+        rows.append({"Risks": METHOD_LABELS[method], "Line": line, **figures})
+    return pd.DataFrame(rows)
