@@ -86,13 +86,29 @@ class Consultation:
     @property
     def cautions(self) -> list[str]:
         task, seen = self.model.task, self.model.seen
-        outside = [
-            f"{task.fields[i].label} {task.fields[i].brief(self.codes[i])}"
-            + ("" if task.fields[i].levels else f" (seen: {seen.low[i]:g} to {seen.high[i]:g})")
-            for i in np.flatnonzero(seen.unfamiliar(self.codes))
-        ]
+        outside = [self._beside_seen(int(i)) for i in np.flatnonzero(seen.unfamiliar(self.codes))]
         flag = f"Outside the training range, so less certain: {'; '.join(outside)}."
-        return [text for text in (flag if outside else "", task.caution) if text]
+        return [text for text in (*self._swapped, flag if outside else "", task.caution) if text]
+
+    def _beside_seen(self, index: int) -> str:
+        field, seen = self.model.task.fields[index], self.model.seen
+        unit = (self.units or {}).get(field.name)
+        finding = f"{field.label} {field.brief(self.codes[index], unit)}"
+        if field.levels:
+            return finding
+        low, high = (field.brief(end[index], unit).split()[0] for end in (seen.low, seen.high))
+        return f"{finding} (seen: {low} to {high})"
+
+    @property
+    def _swapped(self) -> list[str]:
+        task = self.model.task
+        values = dict(zip(task.names, self.codes, strict=True))
+        return [
+            f"{field.label} is above {wording.in_sentence(task.field(field.at_most).label)}: "
+            "check that they were not swapped."
+            for field in task.fields
+            if values[field.name] > values.get(field.at_most, np.inf)
+        ]
 
     def letter(self) -> str:
         """A paragraph to paste into a letter."""

@@ -53,6 +53,8 @@ class Field:
     skewed: bool = False  # models see its logarithm
     zero_is_gap: bool = False  # files write 0 for "not measured"
     other_units: tuple[Unit, ...] = ()
+    unit_required: bool = False  # a typed number could be in either unit, so the form asks
+    at_most: str = ""  # another field that this one should not exceed
 
     @property
     def shape(self) -> tuple:

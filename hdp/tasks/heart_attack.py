@@ -33,7 +33,7 @@ FIELDS = (
     Field(
         name="troponin", label="Troponin", unit="ng/mL", low=0, high=100, decimals=3, trend=1,
         skewed=True, other_units=(Unit("ng/L", 0.001),), aliases=("trop", "troponin t", "tnt"),
-        help="Laboratories often report ng/L, a number 1,000 times larger.",
+        help="Laboratories often report ng/L, a number 1,000 times larger.", unit_required=True,
         stage=MARKERS, view="diagnostic", required=True,
     ),
     Field(
@@ -51,6 +51,7 @@ FIELDS = (
     Field(
         name="diastolic_bp", label="Diastolic pressure", unit="mmHg", low=20, high=200,
         zero_is_gap=True, aliases=("pressurelow", *DIASTOLIC_ALIASES), stage=BEDSIDE,
+        at_most="systolic_bp",
     ),
     Field(
         name="glucose", label="Blood glucose", unit="mg/dL", low=20, high=1500, skewed=True,

@@ -160,3 +160,13 @@ def test_every_example_fits_one_page(task):
 def test_a_reference_that_would_lose_letters_is_refused(model):
     with pytest.raises(hdp.InputError, match="Latin, Greek or Cyrillic"):
         pdf_report(Consultation(model, patient()), "山田")
+
+
+def test_a_diastolic_above_the_systolic_is_flagged_and_a_caution_keeps_the_typed_unit():
+    model = hdp.load("heart_attack", "logistic")
+    patient = {"age": 60, "sex": "male", "troponin": 50, "ck_mb": 2, "systolic_bp": 90}
+    for diastolic, flagged in ((120, True), (60, False), (None, False)):
+        cautions = model.consult(patient | {"diastolic_bp": diastolic}).cautions
+        assert ("Diastolic pressure is above systolic" in cautions[0]) == flagged
+    units = {"troponin": model.task.field("troponin").other_units[0]}
+    assert "50000 ng/L (seen: 1 to 10300)" in model.consult(patient, units=units).cautions[0]
