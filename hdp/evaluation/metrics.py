@@ -33,9 +33,7 @@ METRICS = {
     "pr_auc": Metric("PR-AUC", 1, "Average precision. Chance is the prevalence."),
     "log_loss": Metric("Log loss", -1, "Error of the risks, harsh on confident mistakes."),
     "brier": Metric("Brier", -1, "Mean squared error of the risks."),
-    "ece": Metric(
-        "ECE", -1, "Mean gap between risk and outcome in ten bands. Resampling inflates it."
-    ),
+    "ece": Metric("ECE", -1, "Mean gap between risk and outcome in ten bands."),
     "slope": Metric("Calibration slope", 0, "Ideally 1. Below 1, the risks are too extreme."),
     "intercept": Metric("Calibration intercept", 0, "Ideally 0. Below 0, the risks are too high."),
     "accuracy": Metric("Accuracy", 1, "Share of patients called correctly."),
@@ -95,6 +93,7 @@ def _statistic(ill: np.ndarray, risk: np.ndarray, called: np.ndarray) -> Statist
     cells = [ill & called, ill & ~called, ~ill & called, ~ill & ~called]
     gaps = (band == np.arange(_ECE_BINS)[:, None]) * (ill - risk)
     terms = np.vstack([*cells, losses, (risk - ill) ** 2, gaps])
+    own_gaps = gaps.mean(axis=1, keepdims=True)
 
     def statistic(weights: np.ndarray) -> np.ndarray:
         sums = terms @ weights
@@ -105,7 +104,7 @@ def _statistic(ill: np.ndarray, risk: np.ndarray, called: np.ndarray) -> Statist
                 *ranking(weights),
                 loss,
                 squares,
-                np.abs(gap).sum(axis=0),
+                _ece(own_gaps, np.array(gap)),
                 *calibration(weights),
                 tp + tn,
                 tp / (tp + fn),
@@ -117,6 +116,18 @@ def _statistic(ill: np.ndarray, risk: np.ndarray, called: np.ndarray) -> Statist
         )
 
     return statistic
+
+
+def _ece(own: np.ndarray, resampled: np.ndarray) -> np.ndarray:
+    """The sample's ECE, moved up or down by the whole of what each resample did to its bands.
+
+    Ours: a resample's own ECE is inflated, so its percentiles can lie wholly above the estimate.
+    By the triangle inequality the ECE errs by no more than its bands' gaps do together, so these
+    percentiles hold the true value at least as often as they claim.
+    """
+    change = resampled - own
+    moved = np.copysign(np.abs(change).sum(axis=0), change.sum(axis=0))
+    return np.maximum(np.abs(own).sum() + moved, 0)
 
 
 def _ranking(ill: np.ndarray, risk: np.ndarray) -> Statistic:

@@ -1,6 +1,7 @@
 """Is the difference between two models real? Tests on the same patients, corrected by Holm."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -50,11 +51,46 @@ def paired_tests(
     resamples can be small enough to survive correction. For accuracy it is McNemar's.
     `resamples` saves time for a caller who already has `resampled` of the same arguments.
     """
+    pairs = [(name, reference) for name in risks if name != reference]
+    return _tested(outcomes, risks, pairs, groups, thresholds, resamples).drop(columns="reference")
+
+
+def every_pair(
+    outcomes: ArrayLike,
+    risks: Risks,
+    groups: ArrayLike | None = None,
+    thresholds: Thresholds = 0.5,
+    resamples: Mapping[str, np.ndarray] | None = None,
+) -> pd.DataFrame:
+    """`paired_tests` with each model as the `reference`, and `p_holm` across all the pairs.
+
+    Corrected for one reference at a time, a pair could get another verdict when it was swapped.
+    """
+    pairs = list(combinations(risks, 2))
+    tests = _tested(outcomes, risks, pairs, groups, thresholds, resamples)
+    swapped = tests.assign(
+        model=tests["reference"],
+        reference=tests["model"],
+        difference=-tests["difference"],
+        low=-tests["high"],
+        high=-tests["low"],
+    )
+    return pd.concat([tests, swapped], ignore_index=True)
+
+
+def _tested(
+    outcomes: ArrayLike,
+    risks: Risks,
+    pairs: Sequence[tuple[str, str]],
+    groups: ArrayLike | None,
+    thresholds: Thresholds,
+    resamples: Mapping[str, np.ndarray] | None,
+) -> pd.DataFrame:
     risks, ill = columns(risks), np.asarray(outcomes) == 1
     found = resamples or resampled(outcomes, risks, groups, thresholds)
     right = {name: calls(name, risk, thresholds) == ill for name, risk in risks.items()}
     rows = []
-    for name in (name for name in risks if name != reference):
+    for name, reference in pairs:
         differences = dict(zip(METRICS, found[name] - found[reference], strict=True))
         for metric in TESTED:
             gap = differences[metric]
@@ -62,8 +98,9 @@ def paired_tests(
                 p = mcnemar(right[name], right[reference], groups)
             else:
                 p = 2 * ndtr(-abs(gap[0]) / max(np.nanstd(gap[1:], ddof=1), 1e-9))
-            rows.append((name, metric, *map(float, summary(gap).values()), p))
-    table = pd.DataFrame(rows, columns=["model", "metric", "difference", "low", "high", "p"])
+            rows.append((name, reference, metric, *map(float, summary(gap).values()), p))
+    names = ["model", "reference", "metric", "difference", "low", "high", "p"]
+    table = pd.DataFrame(rows, columns=names)
     return table.assign(p_holm=table.groupby("metric")["p"].transform(holm))
 
 
@@ -81,6 +118,8 @@ def verdict(tests: pd.DataFrame, model: str, label: str, reference_label: str) -
         ahead = own.loc[metric, "difference"] * METRICS[metric].better > 0
         won.setdefault(label if ahead else reference_label, []).append(skills[metric])
     count = tests["model"].nunique()
+    if "reference" in tests:  # one reference's rows of `every_pair`
+        count = count * (count + 1) // 2
     allowing = f", allowing for {count} comparisons" if count > 1 else ""
     if not won:
         return (

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from hdp.evaluation import not_done
 from hdp.evaluation.metrics import calls, estimates, metric_table, resampled
-from hdp.evaluation.paired import paired_tests
+from hdp.evaluation.paired import every_pair
 from hdp.evaluation.subgroups import age_bands, subgroups
 from hdp.methods.logistic import fit_logistic
 from hdp.risk.guideline import published_scores
@@ -79,16 +79,15 @@ class Benchmark:
         folds = self.predictions.groupby("fold")
         return float(np.nanmean([estimates(f["outcome"], f[model])[metric] for _, f in folds]))
 
+    @cached_property
+    def _pairs(self) -> pd.DataFrame:
+        outcomes, groups = self.dataset.outcomes, self.dataset.groups
+        return every_pair(outcomes, self.risks, groups, self.thresholds, self._resamples)
+
     def against(self, reference: str) -> pd.DataFrame:
-        dataset = self.dataset
-        return paired_tests(
-            dataset.outcomes,
-            self.risks,
-            reference,
-            dataset.groups,
-            self.thresholds,
-            self._resamples,
-        )
+        """One reference's rows of `every_pair`."""
+        self.artifacts.entry(reference)  # refuses by name a model that was not trained
+        return self._pairs[self._pairs["reference"] == reference].reset_index(drop=True)
 
     @cached_property
     def shifts(self) -> pd.DataFrame:

@@ -44,7 +44,7 @@ def test_a_weighted_resample_equals_one_with_its_rows_copied(simulated):
     rows = np.repeat(np.arange(len(y)), drawn)
     expected = reference(y[rows], risks["good"][rows])
     found = dict(zip(METRICS, resampled(y, risks, None, 0.5)["good"][:, 7], strict=True))
-    for name in METRICS:
+    for name in METRICS.keys() - {"ece"}:  # whose interval is made otherwise, and tested below
         close = 0.01 if name in ("slope", "intercept") else 1e-9  # these two are approximated
         assert found[name] == pytest.approx(expected[name], abs=close), name
 
@@ -85,3 +85,15 @@ def test_what_is_undefined_is_nan_and_the_rest_is_still_given():
 def test_a_patient_without_a_risk_is_refused():
     with pytest.raises(ValueError, match="needs a risk"):
         metrics([0, 1], {"m": [0.2, np.nan]})
+
+
+@pytest.mark.parametrize("excess", [0, 0.1])
+def test_the_interval_of_ece_holds_the_estimate_and_the_true_value(excess):
+    rng, held = np.random.default_rng(1), []
+    for _ in range(20):
+        risk = rng.uniform(0.05, 0.85, 300)
+        found = metrics(rng.random(300) < risk + excess, {"model": risk}).set_index("metric")
+        estimate, low, high = found.loc["ece", ["estimate", "low", "high"]]
+        assert 0 <= low <= estimate < high < estimate + 0.13
+        held.append(low <= excess <= high)
+    assert sum(held) >= 18

@@ -5,7 +5,7 @@ from scipy import stats
 from statsmodels.stats import contingency_tables
 from statsmodels.stats.multitest import multipletests
 
-from hdp.evaluation.paired import holm, mcnemar, paired_tests, verdict
+from hdp.evaluation.paired import every_pair, holm, mcnemar, paired_tests, verdict
 
 
 def test_holm_agrees_with_statsmodels():
@@ -59,3 +59,14 @@ def test_a_model_is_no_better_than_itself(simulated):
     noisy = tests.query("model == 'noisy'")
     pd.testing.assert_series_equal(noisy["p_holm"], (2 * noisy["p"]).clip(0, 1), check_names=False)
     assert "do not show" in verdict(tests, "twin", "B", "A")
+
+
+def test_among_every_pair_a_swap_changes_only_the_sign(simulated):
+    y, risks = simulated
+    tests = every_pair(y, risks | {"mean": (risks["good"] + risks["noisy"]) / 2})
+    tests = tests.query("metric == 'auc'").set_index(["model", "reference"])
+    once = tests[[one < other for one, other in tests.index]]
+    assert once["p_holm"].tolist() == pytest.approx(multipletests(once["p"], method="holm")[1])
+    swapped = tests.loc[once.index.swaplevel()]
+    assert swapped["p_holm"].tolist() == once["p_holm"].tolist()
+    assert (-swapped["high"]).tolist() == once["low"].tolist()
