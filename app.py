@@ -3,11 +3,12 @@
 import streamlit as st
 
 from hdp.ui import session
-from hdp.ui.frame import PAGES, escape_markdown, open_page, refusals
+from hdp.ui.frame import link, open_page, refusals
 from hdp.ui.patient import form
-from hdp.ui.patient.answer import show_answer
+from hdp.ui.patient.answer import show_answer, show_no_answer
 from hdp.ui.patient.tabs import TABS
-from hdp.ui.widgets import lazy_tabs
+from hdp.ui.visit import current_visit
+from hdp.ui.widgets import cancel_downloads, lazy_tabs
 
 task = open_page("Patient")
 left, right = st.container(key="halves").columns([12, 13], gap="medium")
@@ -16,30 +17,25 @@ with left:
     example, setting_box, model_box = st.columns([10, 10, 7], gap="xsmall")
     with example:
         form.pick_example(task)
-    form.patient_form(task)
-    if len(task.fields) > 15:
-        st.page_link(PAGES["Cohort"], label="Load a row from a file", icon=":material/upload:")
     with model_box:
         name = session.pick_model(task)
     with setting_box:
         setting = session.pick_setting(task, name)
+    form.patient_form(task)
+    if sum(field.required for field in task.fields) > 15:
+        link("Cohort", "Load a row from a file", icon=":material/upload:")
 
 with right, refusals():
-    patient = session.current_patient(task)
-    if form.has_problems(session.scope(task)):
-        st.error("Nothing was scored. Correct the marked fields.")
-    elif patient is None:
-        st.subheader(escape_markdown(f"{task.outcome_label}: how likely, and why"))
-        st.write("Enter a patient, or choose an example. Leave blank any test that was not done.")
-        st.caption(f"**Intended use.** {escape_markdown(task.card.intended_use)}")
-        st.caption(f"**Trained on** {escape_markdown(task.card.population)}")
+    reading, top = current_visit().read(task), st.container(key="pinned")
+    if not (reading.complete and setting):
+        cancel_downloads()
+        with top:
+            show_no_answer(task, reading, setting)
     # Loading comes after the form, and even without a patient, so it is done while one is typed.
     (model,) = session.load_models(task, [name])
-    if patient is None:
-        st.stop()
-
-    visit = session.consultation(model, setting, patient)
-    show_answer(visit)
-    lazy_tabs(TABS, "tab", visit)
-    for page, text in task.next_pages.items():
-        st.page_link(PAGES[page], label=text, icon=":material/arrow_forward:")
+    if reading.complete and setting:
+        answer = session.consult(model.in_setting(setting), reading)
+        show_answer(answer, top)
+        lazy_tabs(TABS, "tab", answer)
+        for page, text in task.next_pages.items():
+            link(page, text, icon=":material/arrow_forward:")

@@ -40,7 +40,7 @@ def _server() -> Iterator[psutil.Process]:
 def _open(page: Page) -> None:
     page.set_default_timeout(40_000)
     page.goto(f"http://127.0.0.1:{_PORT}")
-    page.get_by_role("button", name="Estimate risk").wait_for()
+    page.get_by_role("button", name="Next patient").wait_for()
 
 
 def _submit(page: Page, age: int) -> None:
@@ -73,7 +73,7 @@ def _one_user(page: Page) -> list[tuple[str, str]]:
         _submit(page, age := next(ages))
         _shown(page, f"Age: {age} years")
 
-    rows = [("Submit to waterfall, 13 fields", duration(seconds(estimate)))]
+    rows = [("Enter to waterfall, 13 fields", duration(seconds(estimate)))]
     names = [*list(PAGES)[1:], "Patient"]
     first, again = (
         {name: seconds(partial(_visit, page, name), 1) for name in names} for _ in range(2)

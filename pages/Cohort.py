@@ -15,12 +15,9 @@ from hdp.ui.report.cohort import report
 from hdp.ui.widgets import download, lazy_tabs
 from hdp.wording import counted, percent
 
-_QUICK_ROWS = 10_000  # a CSV of this many is made before it is asked for
-
 
 def downloads(scored: state.Scored) -> None:
     cohort, model, stem = scored.cohort, scored.model, PurePath(scored.name).stem
-    validation = None if cohort.outcomes is None else scored.validation()
     obstacle = export.excel_obstacle(cohort.cells)
 
     def csv() -> bytes:
@@ -31,9 +28,10 @@ def downloads(scored: state.Scored) -> None:
 
     def page() -> bytes:
         risk = scored.estimates["risk"]
+        validation = None if cohort.outcomes is None else scored.validation()
         return report(scored.name, cohort, model, risk, scored.explanation(), validation)
 
-    download("CSV", csv() if len(cohort.checks) <= _QUICK_ROWS else csv, f"{stem}_risks.csv")
+    download("CSV", csv, f"{stem}_risks.csv")
     download("Excel", workbook, f"{stem}_risks.xlsx", disabled=bool(obstacle), help=obstacle)
     download("Report", page, f"{stem}_report.html")
 
@@ -60,6 +58,9 @@ with file_box.container(horizontal=True, vertical_alignment="bottom", wrap=False
     with st.popover("Another file", key=f"another {state.uploads()}"):
         upload.uploader(width=380)
         st.button("Close this file", on_click=state.set_file, args=(None,))
+
+if setting is None:
+    st.stop()
 
 with st.container():
     cohort = upload.read_or_ask(file, task)

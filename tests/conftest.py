@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+_NO_OTHER_HOST = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -43,15 +44,24 @@ def command():
 
 @pytest.fixture
 def open_app():
-    """Open a page as the first of a session: open_app("Benchmark", task="diabetes")."""
+    """Open a page as the first of a session: open_app("Benchmark", task="diabetes").
+
+    The task, model and setting go in the URL, `patient` fills the form, and the rest is state.
+    """
     from streamlit.testing.v1 import AppTest
 
-    def opened(page="Patient", **state):
+    from hdp.tasks import get_task
+    from hdp.ui.visit import Visit
+
+    def opened(page="Patient", patient=None, **state):
         app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=180)
-        for key, value in state.items():
-            app.session_state[key] = value
         if page != "Patient":
             app.switch_page(f"pages/{page}.py")
+        if patient:
+            state["visit"] = Visit.of(get_task(state.get("task", "heart")), patient)
+        for key, value in state.items():
+            in_url = key in ("task", "model", "setting")
+            (app.query_params if in_url else app.session_state)[key] = value
         app.run()
         assert not app.exception, app.exception
         return app
@@ -107,21 +117,29 @@ def browser():
         assert not os.environ.get("CI"), "CI must have Chromium"
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=_NO_OTHER_HOST)
+
+
+@pytest.fixture(scope="session")
+def _window(browser, server):
+    """Shared, so that the app's scripts are fetched once. Each tab is a session of its own."""
+    size = {"width": 1366, "height": 768}
+    with browser.new_context(viewport=size, base_url=server, reduced_motion="reduce") as window:
+        window.set_default_timeout(90_000)
+        yield window
 
 
 @pytest.fixture
-def page(browser, server):
+def page(_window):
     """A laptop-sized tab on the app. Any request for another host is stopped and fails the test."""
-    context = browser.new_context(viewport={"width": 1366, "height": 768}, base_url=server)
-    context.set_default_timeout(90_000)
-    outside = []
+    hosts = set()
 
-    def stop(route):
-        outside.append(route.request.url)
-        route.abort()
+    def note(request):
+        hosts.add(urlsplit(request.url).hostname)
 
-    context.route(lambda url: urlsplit(url).hostname not in (None, "127.0.0.1"), stop)
-    yield context.new_page()
-    context.close()
-    assert not outside
+    _window.on("request", note)
+    yield _window.new_page()
+    for tab in _window.pages:
+        tab.close()
+    _window.remove_listener("request", note)
+    assert hosts <= {None, "127.0.0.1"}

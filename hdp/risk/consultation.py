@@ -52,8 +52,9 @@ class Consultation:
 
     @property
     def sentence(self) -> str:
+        task = self.model.task
         population, count = self.model.setting.population, wording.in_a_hundred(self.risk)
-        return f"Of 100 patients like this {population}, {count} {self.model.task.event}."
+        return f"Of 100 {task.noun}s like this {population}, {count} {task.event}."
 
     @property
     def zone(self) -> str:

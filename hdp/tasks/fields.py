@@ -84,6 +84,9 @@ class Field:
         kind = "a whole number" if self.count else "a number"
         if np.isinf([self.low, self.high]).all():
             return kind
+        if np.isinf([self.low, self.high]).any():
+            end = f"{self.low:g} or more" if np.isinf(self.high) else f"{self.high:g} or less"
+            return f"{kind}, {end} {self.unit}".strip()
         return f"{kind} from {self.low:g} to {self.high:g} {self.unit}".strip()
 
     def impossible(self, codes: np.ndarray) -> np.ndarray:

@@ -96,6 +96,7 @@ PARKINSONS = Task(
     population="recorded for a voice study",
     event="had Parkinson’s disease",
     benchmark=True,
+    noun="recording",
     group="subject",
     examples={
         "Unsteady voice": {measure[0]: measure[-1] for measure in _MEASURES},

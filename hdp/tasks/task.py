@@ -62,6 +62,7 @@ class Task:
     benchmark: bool = False  # for research only, even by this project's standard
     caution: str = ""  # said beside every risk
     group: str | None = None  # a column of subjects, whose rows never cross a split
+    noun: str = "patient"  # what one row is
     site: str | None = None  # a column of hospitals, each left out of training in turn
     examples: Mapping[str, Findings] = dataclasses.field(default_factory=dict)  # all made up
     settings: Mapping[str, float] = dataclasses.field(default_factory=dict)  # name: prevalence
@@ -86,6 +87,10 @@ class Task:
 
     def field(self, name: str) -> Field:
         return self.fields[self.names.index(name)]
+
+    def worded(self, text: str) -> str:
+        """Our own words about patients, for a task whose rows may be something else."""
+        return text.replace("patient", self.noun).replace("Patient", self.noun.capitalize())
 
     def later_than(self, stage: str) -> np.ndarray:
         """Which optional fields are not yet known when the work-up has reached this stage."""

@@ -12,6 +12,8 @@ from hdp.errors import InputError
 from hdp.tasks import Task, get_dataset, get_task, task_names
 from hdp.threads import limit_native_threads
 from hdp.training.store import open_artifacts
+from hdp.ui.choice import DEFAULT_TASK, current_choice
+from hdp.ui.scripts import mend_lists
 from hdp.wording import DISCLAIMER
 
 if TYPE_CHECKING:
@@ -32,28 +34,34 @@ def open_page(title: str, *, pick_task: bool = True) -> Task:
     limit_native_threads()
     st.set_page_config(f"{title} · hdp", str(_HERE / "icon.svg"), layout="wide")
     st.html(_HERE / "style.css")
+    mend_lists()
+    choice, names = current_choice(), task_names()
+    choice.open(title)
+    st.session_state["page of a task"] = pick_task
     with st.container(key="menu", horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown("**hdp**", width="content")
-        for name, script in PAGES.items():
+        for name in PAGES:
             with st.container(key="here" if name == title else None, width="content"):
-                st.page_link(script, label=name)
+                link(name, name)
         st.space("stretch")
         st.caption(DISCLAIMER, width="content")
+        gone = choice.task not in names
+        if gone:
+            choice.set("task", DEFAULT_TASK)
         if pick_task:
-            st.selectbox(
-                "Task",
-                task_names(),
-                format_func=_task_label,
-                key="task",
-                persist_state="session",
-                label_visibility="collapsed",
-                width=300,
-            )
+            style: dict[str, Any] = {"label_visibility": "collapsed", "width": 300}
+            choice.pick("task", names, choice.task, _task_label, **style)
+    if gone:
+        st.toast("That task is no longer here, so the first one is shown.")
     with refusals():
-        task = get_task(st.session_state.get("task", "heart"))
+        task = get_task(choice.task)
         if pick_task:
             open_artifacts(task).check_patients(get_dataset(task))
     return task
+
+
+def link(page: str, label: str, **style: Any) -> None:
+    st.page_link(PAGES[page], label=label, query_params=current_choice().query, **style)
 
 
 def _task_label(name: str) -> str:

@@ -1,53 +1,38 @@
-"""What follows the user from page to page. It lives in the browser session's memory only."""
+"""The model and setting pickers, and the models that they stand for."""
 
 from collections.abc import Sequence
+from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from hdp import progress
+from hdp.errors import InputError
 from hdp.methods.registry import METHODS, OURS, PLAIN
 from hdp.risk.consultation import Consultation
-from hdp.risk.decision import DecisionPoints
 from hdp.risk.loading import load
 from hdp.risk.model import RiskModel
 from hdp.risk.setting import Setting, at_prevalence, named_settings
 from hdp.tasks import Field, Task, get_dataset
-from hdp.tasks.entry import parse_entry
-from hdp.tasks.task import Findings
+from hdp.tasks.entry import Reading, parse_entry
 from hdp.training.store import open_artifacts
-from hdp.ui.frame import refusals
+from hdp.ui.choice import current_choice
+from hdp.ui.frame import escape_markdown, refusals
+from hdp.ui.visit import decision_points
 from hdp.validation.recalibration import saved_settings
 
 _OTHER_PREVALENCE = "Another prevalence…"
 _PREVALENCE = Field(
     name="p", label="Prevalence", stage="", low=0.1, high=99, unit="%", required=True
 )
+_SETTING_HELP = (
+    "Who the patient is one of. The same findings mean less where disease is rarer. A shift to "
+    "another prevalence is an assumption: recalibrating on your own outcomes, on the Cohort page, "
+    "is better."
+)
 
 
-def scope(task: Task) -> str:
-    """Tasks with the same fields share a patient."""
-    return task.layout or task.name
-
-
-def current_patient(task: Task) -> pd.DataFrame | None:
-    findings = st.session_state.get(f"patient {scope(task)}")
-    return None if findings is None else pd.DataFrame([findings], columns=task.names)
-
-
-def set_patient(task: Task, findings: Findings | None) -> None:
-    """Make these findings, in the fields' own units, the current patient and fill the form."""
-    known = findings and {name: value for name, value in findings.items() if pd.notna(value)}
-    st.session_state[f"patient {scope(task)}"] = known
-    st.session_state[f"refill {scope(task)}"] = True
-    st.session_state[f"units {scope(task)}"] = None
-
-
-def consultation(model: RiskModel, setting: Setting, patient: pd.DataFrame) -> Consultation:
-    low, high = st.session_state.get("decision points", [100 * one for one in DecisionPoints()])
-    units = st.session_state.get(f"units {scope(model.task)}")
-    points = DecisionPoints(low / 100, high / 100)
-    return model.in_setting(setting).consult(patient, points, units)
+def consult(model: RiskModel, reading: Reading) -> Consultation:
+    return model.consult(reading.findings, decision_points(), reading.units)
 
 
 def model_label(name: str) -> str:
@@ -57,38 +42,39 @@ def model_label(name: str) -> str:
     return f"{'Plain' if method.paper == PLAIN else method.paper}: {method.label}"
 
 
+def chosen_model(task: Task) -> str:
+    artifacts, wanted = open_artifacts(task), current_choice().get("model")
+    return wanted if wanted in artifacts.models else artifacts.default_model
+
+
 def pick_model(task: Task) -> str:
-    """The model picker, grouped by paper. The choice survives a change of page."""
-    return st.selectbox(
-        "Model",
-        open_artifacts(task).models,
-        format_func=model_label,
-        key="model",
-        persist_state="session",
-    )
+    """The model picker, grouped by paper."""
+    models = open_artifacts(task).models
+    return current_choice().pick("model", models, chosen_model(task), model_label)
 
 
-def pick_setting(task: Task, model: str) -> Setting:
-    """The training population, a named one, a saved recalibration, or any prevalence."""
-    seen = get_dataset(task).seen
+def pick_setting(task: Task, model: str) -> Setting | None:
+    """A named setting, a saved recalibration, or any prevalence: None while that is refused."""
+    choice, seen = current_choice(), get_dataset(task).seen
     with refusals():
         settings = {
             one.name: one for one in (*named_settings(task, seen), *saved_settings(task, model))
         }
-    name = st.selectbox(
-        "Setting",
-        [*settings, _OTHER_PREVALENCE],
-        key=f"setting {task.name}",
-        persist_state="session",
-        help="Who the patient is one of. The same findings mean less where disease is rarer. "
-        "A shift to another prevalence is an assumption: recalibrating on your own outcomes, on "
-        "the Cohort page, is better.",
-    )
+    options, wanted = [*settings, _OTHER_PREVALENCE], choice.get("setting")
+    shown = wanted if wanted in options else options[0]
+    name = choice.pick("setting", options, shown, str, help=_SETTING_HELP)
+    if choice.get("setting") not in ("", name):
+        st.caption(f"“{escape_markdown(wanted)}” is not saved for this model, so it is not used.")
     if name in settings:
         return settings[name]
-    typed = st.text_input("Prevalence (%)", "20", key="prevalence", persist_state="session")
-    with refusals():
+    typed = choice.get("prevalence") or "20"
+    box = partial(st.text_input, "Prevalence (%)", typed, live=True)
+    typed = choice.show("prevalence", box, typed)
+    try:
         return at_prevalence(seen, parse_entry(_PREVALENCE, typed.replace("%", "")) / 100)
+    except InputError as error:
+        st.markdown(f":red[:small[{escape_markdown(error)}]]")
+        return None
 
 
 def load_models(task: Task, names: Sequence[str]) -> list[RiskModel]:

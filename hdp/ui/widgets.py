@@ -1,6 +1,7 @@
 """Small pieces that the pages share."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -8,16 +9,23 @@ import streamlit as st
 
 from hdp.evaluation.metrics import METRICS
 from hdp.tables.export import to_csv
+from hdp.ui import scripts
+from hdp.ui.choice import current_choice
 from hdp.ui.frame import refusals
+from hdp.ui.state import held
 
 _ROW, _LETTER = 28, 6.2  # pixels
 
 
 def lazy_tabs(panels: Mapping[str, Callable[..., None]], key: str, *arguments: Any) -> None:
-    """Tabs of which only the open one is computed."""
+    """Tabs of which only the open one is computed. It is open again when the user comes back."""
+    opened: dict[str, str] = held("open tabs", dict)
+    if key not in st.session_state and opened.get(key) in panels:
+        st.session_state[key] = opened[key]
     tabs = st.tabs(list(panels), key=key, on_change="rerun")
-    for tab, panel in zip(tabs, panels.values(), strict=True):
+    for tab, (label, panel) in zip(tabs, panels.items(), strict=True):
         if tab.open:
+            opened[key] = label
             with tab, refusals():
                 panel(*arguments)
 
@@ -33,6 +41,7 @@ def choose(label: str, options: Sequence[str], key: str, names: Mapping[str, str
         required=True,
         format_func=lambda option: names.get(option, option),
         key=key,
+        persist_state="session",
         label_visibility="collapsed",
     )
     return chosen or options[0]
@@ -89,11 +98,38 @@ def table(
 
 
 def download_csv(data: pd.DataFrame, name: str) -> None:
-    download("Download CSV", to_csv(data), f"{name}.csv", key=f"download {name}", type="tertiary")
+    download("Download CSV", partial(to_csv, data), f"{name}.csv", type="tertiary")
 
 
 def download(label: str, data: bytes | Callable[[], bytes], name: str, **options: Any) -> None:
-    """Given a function, the file is made only when it is asked for. Streamlit can discard such a
-    file before the browser has it, if other sessions are busy, so give bytes where that is quick.
+    """A button that saves a file, whose name carries the task on a page that has one.
+
+    The file is made in the run that the click starts, so it is of what the boxes hold by then.
+    Streamlit's own button hands out the last run's file, which a busy server may have discarded.
     """
-    st.download_button(label, data, name, on_click="ignore", icon=":material/download:", **options)
+    key, task = options.pop("key", f"download {name}"), current_choice().task
+    if st.session_state.get("page of a task") and not name.startswith(f"{task}_"):
+        name = f"{task}_{name}"
+    asked = _asked_for()
+    with st.container(key=f"saving {key}", width="content", gap=None):
+        click = partial(asked.__setitem__, key, None)
+        st.button(label, key=key, on_click=click, icon=":material/download:", **options)
+        if key in asked:
+            if (file := asked[key]) is None:
+                with st.spinner("Making the file"), refusals():
+                    file = asked[key] = scripts.File(name, data() if callable(data) else data)
+            scripts.save(file, on_saved=partial(_saved, asked, key, file))
+
+
+def _saved(asked: dict[str, scripts.File | None], key: str, file: scripts.File) -> None:
+    if asked.get(key) is file:  # or the button has been clicked again
+        del asked[key]
+
+
+def cancel_downloads() -> None:
+    _asked_for().clear()
+
+
+def _asked_for() -> dict[str, scripts.File | None]:
+    """By button: a request stands, through any interrupted runs, until the browser has the file."""
+    return held("downloads", dict)

@@ -4,34 +4,69 @@ from urllib.parse import urlsplit
 
 import pandas as pd
 import psutil
+import pytest
 from playwright.sync_api import expect
-from pypdf import PdfReader
 
 import hdp
 from hdp.ui.frame import PAGES
-from hdp.wording import DISCLAIMER, percent
+from hdp.wording import DISCLAIMER
 
 
-def test_a_consultation_by_keyboard(page):
-    page.goto("/")
-    page.get_by_role("textbox", name="Age").click()
-    for key in ("5", "8", "Tab", "ArrowDown", "Tab", "ArrowUp", "Tab", "1", "5", "0", "Enter"):
-        page.keyboard.press(key)
-    patient = pd.DataFrame([{"age": 58, "sex": "male", "chest_pain": "typical", "resting_bp": 150}])
-    risk = percent(hdp.load("heart").risk(patient)[0])
-    expect(page.locator(".answer .risk")).to_have_text(risk, timeout=90_000)
-    expect(page.get_by_text("Systolic pressure: 150 mmHg")).to_be_in_viewport(timeout=90_000)
-    assert not urlsplit(page.url).query
+def test_a_consultation_by_keyboard(user):
+    user.page.goto("/")
+    user.arrive("Patient").box("Age").click()
+    for key in ("5", "8", "Tab", "ArrowDown", "Tab", "ArrowUp"):
+        user.page.keyboard.press(key)
+    user.has_risk_of({"age": 58, "sex": "male", "chest_pain": "typical"}, hdp.load("heart"))
+    expect(user.page.get_by_text("Age: 58 years")).to_be_in_viewport()
+    assert not urlsplit(user.page.url).query
 
-    page.get_by_role("tab", name="Report").press("Enter")
-    page.get_by_role("textbox", name="Reference").fill("Ирина 0042")
-    page.wait_for_timeout(1000)  # the hand moves to the mouse, with no Enter first
-    page.wait_for_selector('[data-test-script-state="notRunning"]')
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download PDF").click()
-    text = PdfReader(download.value.path()).pages[0].extract_text()
-    assert risk in text
-    assert "Ирина 0042" in text
+
+@pytest.mark.parametrize("size", [(1280, 800), (1366, 650)])
+def test_the_risk_or_the_refusal_is_in_view_from_the_last_box(user, size):
+    user.page.set_viewport_size({"width": size[0], "height": size[1]})
+    user.open().example("Man, 64")
+    last = user.page.locator(".st-key-form input[type=text]:not([role=combobox])").last
+    last.evaluate("box => box.scrollIntoView()")
+    expect(user.page.locator(".answer")).to_be_in_viewport(ratio=0.99)
+    last.fill("many")
+    expect(user.page.get_by_text("Nothing is scored")).to_be_in_viewport(ratio=0.99)
+
+
+def test_on_a_phone_the_dots_stay_in_their_card(user):
+    user.page.set_viewport_size({"width": 360, "height": 740})
+    user.open().example("Man, 64")
+    card, dots = (user.page.locator(part).bounding_box() for part in (".answer", ".people"))
+    assert dots["x"] + dots["width"] < card["x"] + card["width"] <= 360
+
+
+def test_busy_users_get_every_kind_of_download_on_the_first_click(user, another_user):
+    """Each of the others' runs that finishes makes Streamlit discard files that have no owner."""
+    for other in (another_user(), another_user()):
+        other.open().page.evaluate(
+            """() => setInterval(() => document.querySelector(
+                '[data-test-script-state="notRunning"] .st-key-form .stButton button'
+            )?.click(), 700)"""
+        )
+
+    def saved(label, name):
+        file = user.download(label)
+        assert file.suggested_filename == name
+        return file.path()
+
+    user.open("Cohort")
+    assert "age" in pd.read_csv(saved("Template", "heart_template.csv"))
+    rows = len(pd.read_csv(saved("Sample", "heart_sample.csv")))
+    user.page.get_by_role("button", name="Try the sample").click()
+    assert len(pd.read_csv(saved("CSV", "heart_Sample cohort_risks.csv"))) == rows
+    workbook = saved("Excel", "heart_Sample cohort_risks.xlsx")
+    assert len(pd.read_excel(workbook, engine="openpyxl")) == rows
+    assert "</html>" in saved("Report", "heart_Sample cohort_report.html").read_text("utf-8")
+    user.go("Data")
+    assert "Field" in pd.read_csv(saved("Download CSV", "heart_fields.csv"))
+    user.go("Patient").example("Man, 56")
+    user.tab("Report", "For a letter")
+    assert saved("Download PDF", "heart_report.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_every_page_opens_by_its_link_with_the_menu_and_the_disclaimer(page):

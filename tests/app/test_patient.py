@@ -6,18 +6,22 @@ import pytest
 import hdp
 from hdp.methods.registry import METHODS
 from hdp.tasks import BUILT_IN, get_task
+from hdp.training.store import open_artifacts
 from hdp.ui.patient.tabs import TABS
 from hdp.wording import percent
 
 HISTORY = {"age": "58", "sex": "male", "chest_pain": "typical"}
 
 
-def submit(app, **entries):
+def box(app, name):
+    boxes = (*app.text_input, *app.radio, *app.selectbox)
+    return next(box for box in boxes if name in (box.label, box.key.split(" ", 2)[-1]))
+
+
+def enter(app, **entries):
     for name, value in entries.items():
-        boxes = (*app.text_input, *app.radio, *app.selectbox)
-        next(box for box in boxes if box.key == f"heart {name}").set_value(value)
-    next(button for button in app.button if button.label == "Estimate risk").click().run()
-    assert not app.exception
+        box(app, name).set_value(value)
+    assert not app.run().exception
     return app
 
 
@@ -32,7 +36,7 @@ def waterfall_end(app):
 
 def test_the_form_gives_the_apis_risk_and_a_blank_is_not_done(open_app):
     entries = {"st_depression": "2,7", "cholesterol": "5.8", "cholesterol unit": "mmol/L"}
-    app = submit(open_app(), **HISTORY, **entries)
+    app = enter(open_app(), **HISTORY, **entries)
     patient = pd.DataFrame(
         [HISTORY | {"age": 58, "st_depression": 2.7, "cholesterol": 5.8 * 38.67}]
     )
@@ -41,44 +45,38 @@ def test_the_form_gives_the_apis_risk_and_a_blank_is_not_done(open_app):
     assert answer(app).count('class="ill"') == round(100 * risk)
     assert waterfall_end(app) == pytest.approx(risk, abs=1e-5)
 
-    app.selectbox(key="setting heart").select("Modern referral clinic (8.8%)").run()
+    box(app, "Setting").select("Modern referral clinic (8.8%)").run()
     assert "modern referral clinic" in answer(app)
     modern = hdp.load("heart").at_prevalence(0.088).risk(patient)[0]
     assert waterfall_end(app) == pytest.approx(modern, abs=1e-5)
 
 
 def test_an_impossible_value_is_refused_and_the_earlier_risk_goes(open_app):
-    app = submit(open_app(model="logistic"), **HISTORY, max_heart_rate="215")
+    app = enter(open_app(model="logistic"), **HISTORY, max_heart_rate="215")
     assert "Peak heart rate 215" in app.warning[0].value
     assert answer(app)
-    submit(app, max_heart_rate="250")
+    enter(app, max_heart_rate="250")
     assert not answer(app)
     assert any("from 40 to 240" in text.value for text in app.markdown)
 
 
 def test_the_required_fields_are_asked_for(open_app):
-    app = submit(open_app(model="logistic"), age="58")
+    app = enter(open_app(model="logistic"), age="58")
     assert not answer(app)
-    assert sum("is required" in text.value for text in app.markdown) == 2
+    assert app.info[0].value == "**Still needed:** sex, chest pain."
 
 
 def test_the_patient_and_the_model_survive_a_change_of_page(open_app):
     app = open_app()
-    app.selectbox(key="model").select("tree").run()
-    shown = answer(submit(app, **HISTORY))
+    box(app, "Model").select("tree").run()
+    shown = answer(enter(app, **HISTORY))
     app.switch_page("pages/Data.py").run().switch_page("app.py").run()
     assert answer(app) == shown != ""
-    assert (app.selectbox(key="model").value, app.text_input(key="heart age").value) == (
-        "tree",
-        "58",
-    )
+    assert (box(app, "Model").value, box(app, "age").value) == ("tree", "58")
 
 
 def with_example(task, **state):
-    return {
-        "task": task,
-        f"patient {get_task(task).layout}": next(iter(get_task(task).examples.values())),
-    } | state
+    return {"task": task, "patient": next(iter(get_task(task).examples.values()))} | state
 
 
 @pytest.mark.parametrize("task", BUILT_IN)
@@ -87,8 +85,8 @@ def test_every_tab_on_every_task(open_app, task):
         app = open_app(**with_example(task, model="logistic", tab=tab))
         assert get_task(task).outcome_label in answer(app)
         assert not app.error
-    assert "Estimated probability" in app.code[0].value
-    assert ("does not rule out" in app.code[0].value) == (task == "heart_attack")
+    assert len(app.code) == (0 if get_task(task).benchmark else 1)
+    assert any("does not rule out" in one.value for one in app.warning) == (task == "heart_attack")
 
 
 SHOWS = {
@@ -125,8 +123,10 @@ def test_the_maps_can_be_reached_from_any_model(open_app):
 )
 def test_compare_shows_every_model_then_three(open_app, task):
     state = with_example(task)
-    dots = json.loads(open_app("Compare", **state).get("plotly_chart")[0].proto.spec)["data"][0]
-    assert sorted(dots["y"]) == sorted(method.label for method in METHODS.values())
+    chart = json.loads(open_app("Compare", **state).get("plotly_chart")[0].proto.spec)
+    others = [METHODS[name].label for name in open_artifacts(get_task(task)).models]
+    others.remove("Ensemble")
+    assert set(chart["layout"]["yaxis"]["ticktext"]) == {"<b>Ensemble (chosen)</b>", *others}
 
     app = open_app("Compare", **state, view="Side by side")
     patient = pd.DataFrame([next(iter(get_task(task).examples.values()))])

@@ -73,11 +73,7 @@ def test_one_command_gives_a_form_a_waterfall_a_benchmark_and_scoring(
         scored["risk"], hdp.load("mine").risk(get_dataset("mine").table), atol=1e-5
     )
 
-    state = {
-        "task": "mine",
-        "patient mine": next(iter(task.examples.values())),
-        "refill mine": True,
-    }
+    state = {"task": "mine", "patient": next(iter(task.examples.values()))}
     for tab in TABS:
         app = open_app(**state, tab=tab)
         assert not app.error

@@ -26,7 +26,7 @@ TASKS += [pytest.param(name, marks=pytest.mark.sweep) for name in BUILT_IN if na
 def drawn(app):
     assert not app.exception, app.exception
     assert not app.error
-    assert len(app.get("download_button")) == len(app.dataframe)
+    assert sum(button.label == "Download CSV" for button in app.button) == len(app.dataframe)
     return len(app.dataframe) + len(app.get("plotly_chart"))
 
 

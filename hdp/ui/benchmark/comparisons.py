@@ -1,5 +1,7 @@
 """The Benchmark page's tabs that compare models with one another."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -14,6 +16,7 @@ from hdp.results.benchmark import Benchmark
 from hdp.results.wording import METRIC_LABELS, label, p_value, wide
 from hdp.risk.averaging import decisive_shift
 from hdp.ui.charts import curves as curve_charts
+from hdp.ui.charts.theme import log_axis
 from hdp.ui.frame import chart
 from hdp.ui.palette import model_colour
 from hdp.ui.session import model_label
@@ -32,6 +35,7 @@ _HEIGHT = 470
 
 
 def leaderboard(bench: Benchmark) -> None:
+    task = bench.dataset.task
     with st.spinner("Resampling"):
         scores = bench.leaderboard
     left, right = st.columns([2, 3], gap="medium")
@@ -41,6 +45,7 @@ def leaderboard(bench: Benchmark) -> None:
             list(METRICS),
             format_func=lambda key: f"Ranked by {METRICS[key].label}",
             key="rank by",
+            persist_state="session",
             label_visibility="collapsed",
         )
         ranked = scores[scores["metric"] == metric].sort_values(
@@ -51,11 +56,12 @@ def leaderboard(bench: Benchmark) -> None:
         _dots(ranked, f"{METRICS[metric].label}, with its 95% interval", _IDEAL.get(metric))
     with right:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(METRICS[metric].meaning)
-            intervals = st.toggle("Show intervals", key="intervals")
+            st.caption(task.worded(METRICS[metric].meaning))
+            intervals = st.toggle("Show intervals", key="intervals", persist_state="session")
         board = wide(scores, intervals=intervals).loc[ranked["model"]]
+        board.insert(0, METRICS[metric].label, board.pop(METRICS[metric].label))  # so it is in view
         table(board.rename(index=label).reset_index(names="Model"), "leaderboard", rows=14)
-        unit = "subjects" if bench.dataset.task.group else "patients"
+        unit = "subjects" if task.group else "patients"
         st.caption(
             f"Intervals are from {resample_count(len(bench.risks)):,} resamples of the {unit}. "
             "Accuracy and what follows it use Youden’s threshold, chosen inside each training "
@@ -78,22 +84,28 @@ def discrimination(bench: Benchmark) -> None:
         chart(
             _legend_inside(curve_charts.precision_recall(curve, styles, _HEIGHT), "PR-AUC", "left")
         )
-    st.caption(f"The band is the 95% interval of {label(models[0])}. {_coverage(bench, rows)}")
+    differ = " So these figures differ from the Leaderboard’s." * (len(rows) < len(bench.risks))
+    st.caption(
+        f"The band is the 95% interval of {label(models[0])}. {_coverage(bench, rows, differ)}"
+    )
 
 
 def calibration(bench: Benchmark) -> None:
-    models, dataset = _pick_models(bench), bench.dataset
+    models, groups, task = _pick_models(bench), bench.dataset.groups, bench.dataset.task
+    rows, risks = _with_guidelines(bench, models)
+    outcomes, owners = bench.dataset.outcomes[rows], None if groups is None else groups[rows]
     left, right = st.columns(2, gap="large")
     with left:
-        curve = curves.calibration_curve(dataset.outcomes, bench.risks[models], dataset.groups)
+        curve = curves.calibration_curve(outcomes, risks, owners)
         chart(curve_charts.calibration(curve, height=_HEIGHT))
         st.caption(
             "On the diagonal, a risk means what it says. Each dot is an equal share of the "
-            f"patients, and the band is the 95% interval of {label(models[0])}."
+            f"{task.noun}s, and the band is the 95% interval of {label(models[0])}. "
+            + _coverage(bench, rows)
         )
     with right:
-        spread = curves.risk_distribution(dataset.outcomes, bench.risks[models[0]])
-        chart(curve_charts.risk_distribution(spread, height=_HEIGHT))
+        spread = curves.risk_distribution(outcomes, risks[models[0]])
+        chart(curve_charts.risk_distribution(spread, height=_HEIGHT, noun=task.noun))
         st.caption(f"The risks that {label(models[0])} gave. Less overlap is better.")
 
 
@@ -102,7 +114,7 @@ def decisions(bench: Benchmark) -> None:
     rows, risks = _with_guidelines(bench, models)
     owners = None if groups is None else groups[rows]
     curve = curves.decision_curve(bench.dataset.outcomes[rows], risks, owners)
-    chart(curve_charts.decision_pair(curve, _HEIGHT - 20))
+    chart(curve_charts.decision_pair(curve, _HEIGHT - 20, bench.dataset.task.noun))
     st.caption(
         "Net benefit counts true positives, less false positives weighted by the odds of the "
         "threshold. A model helps where it lies above both treating all and treating none. "
@@ -113,12 +125,16 @@ def decisions(bench: Benchmark) -> None:
 def significance(bench: Benchmark) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left, st.container(horizontal=True):
-        reference = st.selectbox("Is this model", bench.models, format_func=model_label, key="one")
-        others = [name for name in bench.models if name != reference]
-        other = st.selectbox("really better than", others, format_func=model_label, key="other")
-    tests = bench.against(reference)
+        box = partial(st.selectbox, options=bench.models, format_func=model_label)
+        reference = box("Is this model", key="one", persist_state="session")
+        other = box("really better than", index=1, key="other", persist_state="session")
+    if other == reference:
+        left.info("Choose two different models.")
+        return
+    tests, worded = bench.against(reference), bench.dataset.task.worded
     with left:
-        st.container(border=True).write(verdict(tests, other, label(other), label(reference)))
+        said = verdict(tests, other, label(other), label(reference))
+        st.container(border=True).write(worded(said))
         view = choose("Rows", ["These two", "Every model"], "significance rows")
         own = tests if view == "Every model" else tests[tests["model"] == other]
         shown = {
@@ -132,9 +148,10 @@ def significance(bench: Benchmark) -> None:
         }
         table(pd.DataFrame(shown), "significance", rows=8, digits="%+.3f")
         st.caption(
-            f"Each difference is that model minus {label(reference)}, on the same patients. AUC "
-            "and log loss use a paired bootstrap, and accuracy McNemar’s test. Holm’s correction "
-            "is across the models; the intervals are not corrected."
+            f"Each difference is that model minus {label(reference)}, on the same "
+            f"{bench.dataset.task.noun}s. AUC and log loss use a paired bootstrap, and accuracy "
+            "McNemar’s test. Holm’s correction is across every pair of models; "
+            "the intervals are not corrected."
         )
     with right:
         metric = choose("Measure", TESTED, "tested", METRIC_LABELS)
@@ -172,11 +189,12 @@ def not_done(bench: Benchmark) -> None:
 
 
 def costs(bench: Benchmark) -> None:
-    cost = choose("Cost", list(_COSTS), "cost", _COSTS)
+    titles = {name: bench.dataset.task.worded(title) for name, title in _COSTS.items()}
+    cost = choose("Cost", list(titles), "cost", titles)
     measured = bench.artifacts.table("costs").sort_values(cost)
     left, right = st.columns([2, 3], gap="medium")
     with right:
-        shown = measured.set_index("model")[list(_COSTS)].rename(index=label, columns=_COSTS)
+        shown = measured.set_index("model")[list(_COSTS)].rename(index=label, columns=titles)
         table(
             shown.reset_index(names="Model"), "costs", {"Size (kB)": "%.0f"}, rows=14, digits="%.2f"
         )
@@ -185,7 +203,7 @@ def costs(bench: Benchmark) -> None:
             "counts the members that it uses."
         )
     with left:
-        _dots(measured.assign(estimate=measured[cost]), _COSTS[cost], None, ".3~g", log=True)
+        _dots(measured.assign(estimate=measured[cost]), titles[cost], None, ".3~g", log=True)
 
 
 def _dots(
@@ -199,7 +217,7 @@ def _dots(
         guide=guide,
         digits=digits,
     )
-    chart(figure.update_xaxes(type="log", dtick=1) if log else figure)
+    chart(figure.update_xaxes(log_axis(rows["estimate"])) if log else figure)
 
 
 def _pick_models(bench: Benchmark) -> list[str]:
@@ -225,13 +243,13 @@ def _with_guidelines(bench: Benchmark, models: list[str]) -> tuple[np.ndarray, p
     return risks.index.to_numpy(), risks
 
 
-def _coverage(bench: Benchmark, rows: np.ndarray) -> str:
+def _coverage(bench: Benchmark, rows: np.ndarray, consequence: str = "") -> str:
     if not (left_out := len(bench.risks) - len(rows)):
         return ""
     return (
         f"Every curve here leaves out the {left_out:,} patients whom the guidelines do not cover: "
-        "those with no anginal features, or under 30. Both guidelines were made for clinics with "
-        "far less disease, so the fair baseline is their three inputs refitted."
+        f"those with no anginal features, or under 30.{consequence} The guidelines were made for "
+        "clinics with far less disease, so the fair baseline is their three inputs refitted."
     )
 
 

@@ -1,5 +1,7 @@
 """The Benchmark page's tabs that look into one model."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -26,23 +28,33 @@ def threshold(bench: Benchmark) -> None:
     dataset, (first, second, third) = bench.dataset, st.columns(3, gap="large")
     own = min(99, max(1, round(100 * dataset.outcomes.mean())))
     with first:
-        risk = bench.risks[pick_model(dataset.task)]
-    cut = second.slider("Call positive from a risk of", 1, 99, 50, format="%d%%", key="cut") / 100
-    chosen = third.slider("Prevalence", 1, 99, own, format="%d%%", key=f"prevalence {dataset.name}")
+        risk = bench.risks[model := pick_model(dataset.task)]
+    slider = partial(st.slider, min_value=1, max_value=99, format="%d%%", persist_state="session")
+    with second:
+        cut = slider("Call positive from a risk of", value=50, key="cut") / 100
+    with third:
+        chosen = slider("Prevalence", value=own, key=f"prevalence of {dataset.name}")
     found = at_threshold(
         dataset.outcomes, risk, cut, None if chosen == own else chosen / 100, dataset.groups
     )
     cards([_card(*row) for row in found.itertuples(index=False)])
     left, right = st.columns([3, 2], gap="large")
     with left:
-        chart(curve_charts.risk_distribution(risk_distribution(dataset.outcomes, risk), cut, 340))
+        spread = risk_distribution(dataset.outcomes, risk)
+        chart(curve_charts.risk_distribution(spread, cut, 340, dataset.task.noun))
     with right:
         names = ["Called", "With the outcome", "Without it"]
         table(confusion(dataset.outcomes, risk, cut).set_axis(names, axis=1), "confusion")
         st.caption(
-            f"The counts are of these patients, of whom {percent(dataset.outcomes.mean())} had the "
-            "outcome. Predictive values at another prevalence assume that sensitivity and "
-            "specificity carry over."
+            f"The counts are of these {dataset.task.noun}s, {percent(dataset.outcomes.mean())} of "
+            "them with the outcome. Predictive values at another prevalence assume that "
+            "sensitivity and specificity carry over."
+        )
+        board, cuts = bench.estimates.loc[model], bench.thresholds[model]
+        st.caption(
+            f"The Leaderboard has sensitivity {board['sensitivity']:.0%} and specificity "
+            f"{board['specificity']:.0%}, as it uses each fold’s own threshold "
+            f"({interval(cuts.min(), cuts.max())}) and not this slider."
         )
 
 
@@ -70,7 +82,7 @@ def subgroups(bench: Benchmark) -> None:
             chart(curve_charts.interval_dots(rows, title, colours=model_colour(model), guide=guide))
     levels = found.groupby("level", sort=False)[["patients", "events", "predicted"]].first()
     counts = {
-        "Patients": levels["patients"],
+        bench.dataset.task.worded("Patients"): levels["patients"],
         "With the outcome": 100 * levels["events"] / levels["patients"],
         "Mean risk": 100 * levels["predicted"],
     }

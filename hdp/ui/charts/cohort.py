@@ -16,17 +16,17 @@ from hdp.ui.palette import FAINT, PRIMARY
 _ACROSS = 4  # small charts in a row
 
 
-def risk_histogram(risk: pd.Series, height: int = 300) -> go.Figure:
+def risk_histogram(risk: pd.Series, height: int = 300, noun: str = "patient") -> go.Figure:
     bands = risk_bands(risk)
     counts = {"tickformat": ",d", "dtick": 1 if bands["patients"].max() < 6 else None}
     shares = {"range": [-0.02, 1.03], "tickformat": ".0%", "dtick": 0.2}
-    chart = axes("Risk", "Patients", height, shares, counts)
+    chart = axes("Risk", f"{noun.capitalize()}s", height, shares, counts)
     return chart.add_bar(
         x=bands["risk"],
         y=bands["patients"],
         width=0.046,
         marker_color=PRIMARY,
-        hovertemplate="%{y:,} patients<extra></extra>",
+        hovertemplate=f"%{{y:,}} {noun}s<extra></extra>",
     )
 
 

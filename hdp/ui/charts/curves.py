@@ -67,7 +67,12 @@ def calibration(curve: pd.DataFrame, styles: Styles = None, height: int = HEIGHT
 
 
 def decision(
-    curve: pd.DataFrame, styles: Styles = None, height: int = HEIGHT, *, avoided: bool = False
+    curve: pd.DataFrame,
+    styles: Styles = None,
+    height: int = HEIGHT,
+    *,
+    avoided: bool = False,
+    noun: str = "patient",
 ) -> go.Figure:
     """Net benefit, or with `avoided` the net interventions avoided, per 100 patients."""
     names = (
@@ -76,15 +81,15 @@ def decision(
     y, low, high = 100 * curve[names].to_numpy().T
     shown = curve.assign(y=y, low=low, high=high)
     top = max(shown["y"].max(), shown["high"].max(), 1)
-    title = "Interventions avoided per 100" if avoided else "Net benefit per 100 patients"
+    title = "Interventions avoided per 100" if avoided else f"Net benefit per 100 {noun}s"
     limits = {"range": [-0.1 * top, 1.02 * top], "hoverformat": ".1f"}
     chart = axes("Risk at which one would act", title, height, _SHARE, limits)
     return lines(chart, shown, "threshold", "y", styles)
 
 
-def decision_pair(curve: pd.DataFrame, height: int = HEIGHT) -> go.Figure:
+def decision_pair(curve: pd.DataFrame, height: int = HEIGHT, noun: str = "patient") -> go.Figure:
     """Net benefit and interventions avoided, side by side under one legend."""
-    chart, second = decision(curve, height=height), decision(curve, avoided=True)
+    chart, second = decision(curve, height=height, noun=noun), decision(curve, avoided=True)
     chart.add_traces(second.update_traces(xaxis="x2", yaxis="y2", showlegend=False).data)
     return chart.update_layout(
         xaxis_domain=[0, 0.46],
@@ -94,10 +99,10 @@ def decision_pair(curve: pd.DataFrame, height: int = HEIGHT) -> go.Figure:
 
 
 def risk_distribution(
-    table: pd.DataFrame, threshold: float | None = None, height: int = HEIGHT
+    table: pd.DataFrame, threshold: float | None = None, height: int = HEIGHT, noun: str = "patient"
 ) -> go.Figure:
     """Patients with the outcome above the line, and those without it below."""
-    chart = axes("Predicted risk", "Patients", height, _SHARE, {})
+    chart = axes("Predicted risk", f"{noun.capitalize()}s", height, _SHARE, {})
     sides = ((1, 1, "With the outcome", RAISES), (0, -1, "Without it", LOWERS))
     for outcome, sign, name, colour in sides:
         bands = table[table["outcome"] == outcome]
@@ -107,7 +112,7 @@ def risk_distribution(
             customdata=bands["patients"],
             name=name,
             marker_color=colour,
-            hovertemplate="%{customdata:,} patients<extra></extra>",
+            hovertemplate=f"%{{customdata:,}} {noun}s<extra></extra>",
         )
     most = max(table["patients"].max(), 2)
     step = int(float(f"{most / 2:.1g}"))

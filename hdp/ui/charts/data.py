@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from hdp.results.describe import WITH, WITHOUT
 from hdp.ui.charts.curves import axes, translucent
-from hdp.ui.charts.theme import figure
+from hdp.ui.charts.theme import figure, log_axis
 from hdp.ui.palette import LOWERS, RAISES, SEQUENTIAL
 
 _MOST_LABELLED = 20  # columns of a heatmap that have room for their numbers
@@ -28,7 +28,9 @@ def distribution(table: pd.DataFrame, title: str, *, log: bool) -> go.Figure:
                 x=x, y=table[name], name=name, mode="lines", line=line, fill="tozeroy"
             )
             chart.data[-1].fillcolor = translucent(colour, 0.2)
-    return chart.update_xaxes(type="category" if words else "log" if log else "linear")
+    return chart.update_xaxes(
+        {"type": "category"} if words else log_axis(x) if log else {"type": "linear"}
+    )
 
 
 def heatmap(table: pd.DataFrame, digits: str, *, centred: bool, height: int = 0) -> go.Figure:

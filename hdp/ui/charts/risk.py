@@ -1,5 +1,7 @@
 """Charts of one patient's risk and its reasons."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from html import escape
 
 import numpy as np
@@ -10,19 +12,21 @@ from hdp.risk.decision import DecisionPoints
 from hdp.risk.next_test import Forecast
 from hdp.risk.shapley import Explanation
 from hdp.risk.waterfall import steps
-from hdp.tasks import Field, Task
-from hdp.ui.charts.theme import figure
-from hdp.ui.palette import FAINT, INK, LOWERS, MUTED, PRIMARY, RAISES, SEQUENTIAL
+from hdp.tasks import Field, Task, Unit
+from hdp.ui.charts.theme import figure, log_axis
+from hdp.ui.palette import FAINT, GRID, INK, LOWERS, MUTED, PRIMARY, RAISES, SEQUENTIAL
 from hdp.wording import percent, points
 
 _HALO = "0 0 3px white, " * 3 + "0 0 3px white"  # keeps a label clear of the lines under it
 
 
-def waterfall(task: Task, explanation: Explanation, patient: int = 0) -> go.Figure:
+def waterfall(
+    task: Task, explanation: Explanation, patient: int = 0, units: Mapping[str, Unit] | None = None
+) -> go.Figure:
     """From the risk with nothing known, by one bar per finding, to this patient's risk."""
-    table = steps(task, explanation, patient)
+    table = steps(task, explanation, patient, units=units)
     base, risk = explanation.base, explanation.risk[patient]
-    labels = ["Nothing known", *map(escape, table["label"]), "<b>This patient</b>"]
+    labels = ["Nothing known", *map(escape, table["label"]), f"<b>This {task.noun}</b>"]
     rows = np.arange(len(labels))
     ends = 100 * np.array([base, *table["end"]])
     span = max(np.ptp(ends), 10)
@@ -73,24 +77,24 @@ def waterfall(task: Task, explanation: Explanation, patient: int = 0) -> go.Figu
     return chart
 
 
-def model_dots(estimates: pd.DataFrame, colours: list[str]) -> go.Figure:
-    """A dot and its interval per row of `label`, `risk`, `risk_low`, `risk_high` and `vote`."""
-    risk = 100 * estimates["risk"]
+def model_dots(estimates: pd.DataFrame, colours: list[str], chosen: str) -> go.Figure:
+    """A dot and its range for each of the models whose labels index `RiskModel.estimate`'s rows."""
+    risk, rows = 100 * estimates["risk"], np.arange(len(estimates))
+    labels = [f"<b>{label} (chosen)</b>" if label == chosen else label for label in estimates.index]
     chart = figure(
-        40 + 20 * len(estimates),
+        50 + 20 * len(estimates),
         xaxis={"range": [-1, 108], "ticksuffix": "%", "dtick": 25, "fixedrange": True},
-        yaxis={"range": [len(estimates) - 0.4, -0.6], "dtick": 1, "fixedrange": True},
+        yaxis={"range": [len(estimates) - 0.4, -0.6], "fixedrange": True},
         showlegend=False,
     )
+    chart.update_yaxes(tickvals=rows, ticktext=labels)
+    own = list(estimates.index).index(chosen)
+    chart.add_hrect(own - 0.5, own + 0.5, fillcolor=GRID, line_width=0, layer="below")
     chart.add_scatter(
         x=risk,
-        y=estimates["label"],
+        y=rows,
         mode="markers",
-        marker={
-            "color": np.where(estimates["vote"], colours, "white"),
-            "line": {"color": colours, "width": 2},
-            "size": 11,
-        },
+        marker={"color": colours, "size": 11},
         error_x={
             "array": 100 * estimates["risk_high"] - risk,
             "arrayminus": risk - 100 * estimates["risk_low"],
@@ -102,7 +106,7 @@ def model_dots(estimates: pd.DataFrame, colours: list[str]) -> go.Figure:
     )
     chart.add_scatter(
         x=100 * estimates["risk_high"] + 1,
-        y=estimates["label"],
+        y=rows,
         mode="text",
         text=[escape(percent(value)) for value in estimates["risk"]],
         textposition="middle right",
@@ -118,10 +122,14 @@ def _decision_lines(chart: go.Figure, points: DecisionPoints, axis: str) -> go.F
     return chart
 
 
-def what_if_curve(field: Field, curve: pd.DataFrame, points: DecisionPoints) -> go.Figure:
+def what_if_curve(
+    field: Field, curve: pd.DataFrame, points: DecisionPoints, unit: Unit | None = None
+) -> go.Figure:
     """The table of `what_if.across`, with this patient marked."""
     risk, low, high = (100 * curve[name] for name in ("risk", "risk_low", "risk_high"))
     x = curve["value"]
+    if unit:
+        x, field = x / unit.factor, replace(field, unit=unit.name)
     chart = figure(
         270,
         showlegend=False,
@@ -159,7 +167,7 @@ def what_if_curve(field: Field, curve: pd.DataFrame, points: DecisionPoints) -> 
         )
         chart.add_scatter(x=x, y=risk, mode="lines", line_color=PRIMARY, hovertemplate=hover)
         if field.skewed and x.min() > 0:
-            chart.update_xaxes(type="log")
+            chart.update_xaxes(log_axis(x))
     chart.add_scatter(
         x=x[curve["own"]],
         y=risk[curve["own"]],

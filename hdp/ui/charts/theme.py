@@ -1,6 +1,8 @@
 """The look of every chart."""
 
+import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
 from hdp.ui.palette import GRID, INK, PALETTE
 
@@ -33,3 +35,16 @@ def figure(height: int = 360, **layout: object) -> go.Figure:
     margin = {"l": 8, "r": 8, "t": 8, "b": 8}
     base = {"template": _TEMPLATE, "height": height, "margin": margin, "plot_bgcolor": "white"}
     return go.Figure(layout=base | layout)
+
+
+def log_axis(values: ArrayLike) -> dict[str, object]:
+    """Every tick written in full. Plotly's own read "2 3 4 5 100 2"."""
+    sizes = np.asarray(values, dtype=float)
+    low, high = sizes[sizes > 0].min(), sizes[sizes > 0].max()
+    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
+    for steps in ([1], [1, 3], [1, 2, 5], [1, 1.5, 2, 3, 5, 7], np.arange(1, 10, 0.5)):
+        ticks = np.outer(decades, steps).ravel()
+        if ((low <= ticks) & (ticks <= high)).sum() >= 4:
+            break
+    words = [np.format_float_positional(tick, 3, fractional=False, trim="-") for tick in ticks]
+    return {"type": "log", "tickvals": ticks, "ticktext": words}

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
+from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
@@ -116,6 +117,7 @@ class Scored:
     cohort: Cohort
     model: RiskModel
     estimates: pd.DataFrame
+    rows_key: str  # lasts as long as the cohort, so a ticked row is never another file's or task's
     _explanation: Explanation | None = None
     _validation: Validation | None = None
 
@@ -135,7 +137,10 @@ class Scored:
 
 def scored(file: Upload, cohort: Cohort, model: RiskModel) -> Scored:
     def score() -> Scored:
-        with progress_bar(f"Scoring {len(cohort.codes):,} patients") as progress:
-            return Scored(file.name, cohort, model, scoring.estimate(cohort, model, progress))
+        with progress_bar(f"Scoring {len(cohort.codes):,} {cohort.task.noun}s") as progress:
+            estimates = scoring.estimate(cohort, model, progress)
+        return Scored(
+            file.name, cohort, model, estimates, _kept("rows", cohort, lambda: uuid4().hex)
+        )
 
     return _kept("scored", (cohort, model.name, model.version, model.setting), score)

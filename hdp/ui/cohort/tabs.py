@@ -9,14 +9,15 @@ from hdp.cohort.remarks import remarks
 from hdp.cohort.row_checks import REJECTED, WARNING
 from hdp.errors import InputError
 from hdp.tables.cells import parse_numbers
-from hdp.ui import session
 from hdp.ui.charts import cohort as cohort_charts
 from hdp.ui.charts import shap as shap_charts
 from hdp.ui.charts.risk import waterfall
+from hdp.ui.choice import current_choice
 from hdp.ui.cohort import upload
 from hdp.ui.cohort.state import Scored, progress_bar
 from hdp.ui.frame import PAGES, chart, escape_markdown
 from hdp.ui.report import cohort as cohort_report
+from hdp.ui.visit import open_patient
 from hdp.ui.widgets import Card, cards, table
 from hdp.validation import wording
 from hdp.validation.refitting import AS_IT_IS, METHOD_LABELS
@@ -52,7 +53,7 @@ def risks(scored: Scored) -> None:
             hide_index=True,
             height=min(398, 30 * len(rows) + 38),
             row_height=30,
-            key=f"cohort rows {id(scored.cohort)} {chosen}",
+            key=f"cohort rows {scored.rows_key} {chosen}",
             on_select="rerun",
             selection_mode="single-row",
             placeholder="",
@@ -67,7 +68,8 @@ def risks(scored: Scored) -> None:
         if picked:
             _one_row(scored, rows[picked[0]])
         else:
-            chart(cohort_charts.risk_histogram(scored.estimates["risk"], 398), key="histogram")
+            risk, noun = scored.estimates["risk"], scored.cohort.task.noun
+            chart(cohort_charts.risk_histogram(risk, 398, noun), key="histogram")
             st.caption("Tick a row to see its reasons. Click a header to sort.")
 
 
@@ -105,8 +107,8 @@ def _one_row(scored: Scored, row: int) -> None:
             width="stretch",
         )
         if st.button("Open as the patient", icon=":material/arrow_forward:", type="tertiary"):
-            session.set_patient(cohort.task, patient.iloc[0].to_dict())
-            st.switch_page(PAGES["Patient"])
+            open_patient(cohort.task, patient.iloc[0].to_dict())
+            st.switch_page(PAGES["Patient"], query_params=current_choice().query)
     chart(waterfall(cohort.task, scored.model.explain(patient)), key="row waterfall")
     if notes:
         st.caption(escape_markdown(notes))
@@ -129,7 +131,7 @@ def reasons(scored: Scored) -> None:
         chart(shap_charts.importance(task, explanation.values, explanation.codes), key="importance")
     with right:
         chart(shap_charts.beeswarm(task, explanation.values, explanation.codes), key="beeswarm")
-    st.caption(cohort_report.about_explanation(scored.cohort, explanation))
+    st.caption(task.worded(cohort_report.about_explanation(scored.cohort, explanation)))
 
 
 def validation(scored: Scored) -> None:

@@ -47,6 +47,7 @@ def distributions(dataset: Dataset) -> None:
                 dataset.task.names,
                 format_func=lambda n: dataset.task.field(n).label,
                 key="field",
+                persist_state="session",
             )
         )
         found = describe.distribution(dataset, field)
@@ -61,12 +62,15 @@ def distributions(dataset: Dataset) -> None:
 def gaps(dataset: Dataset) -> None:
     shares, patients = describe.gaps(dataset)
     if shares.empty:
-        st.write("Every patient has every field.")
+        st.write(f"Every {dataset.task.noun} has every field.")
         return
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([3, 2], gap="large")
     with left:
         figure = data_charts.heatmap(shares, ".0%", centred=False)
-        sites = [f"{escape(site)}<br>({count:,})" for site, count in patients.items()]
+        sites = [
+            f"{escape(site).replace(' ', '<br>')}<br>({count:,})"
+            for site, count in patients.items()
+        ]
         chart(figure.update_xaxes(ticktext=sites, tickangle=0))
     with right:
         why = " Which tests were done can betray the hospital, and with it the outcome."
@@ -87,7 +91,7 @@ def correlations(dataset: Dataset) -> None:
     with right:
         thinned = len(dataset.outcomes) > describe.CORRELATED_ROWS
         st.caption(
-            "Spearman’s correlation, over the patients who have both values"
+            f"Spearman’s correlation, over the {dataset.task.noun}s with both values"
             + (f", in a sample of at most {describe.CORRELATED_ROWS:,}." if thinned else ".")
         )
         own = matrix.iloc[1:, 0].sort_values(key=abs, ascending=False).rename("With outcome")
@@ -112,16 +116,16 @@ def importance(dataset: Dataset) -> None:
         figure = shap_charts.beeswarm(dataset.task, found.values, dataset.codes[found.values.index])
         shown = {
             "Field": ranked["field"].map(labels),
-            "All patients": 100 * ranked["everyone"],
+            f"All {dataset.task.noun}s": 100 * ranked["everyone"],
             "Those tested": 100 * ranked["tested"],
         }
-        note = "A test that was not done counts as zero among all patients."
+        note = f"A test that was not done counts as zero among all {dataset.task.noun}s."
     else:
         pairs = found.interactions.assign(strength=100 * found.interactions["strength"])
         matrix = pairs.pivot_table("strength", "second", "first", sort=False)
         matrix = matrix.rename(index=labels, columns=labels)
         figure = data_charts.heatmap(matrix, ".1f", centred=True, height=460)
-        figure.update_xaxes(side="bottom")
+        figure.update_xaxes(side="bottom", tickangle=-35)
         pairs = pairs.sort_values("strength", ascending=False)
         shown = {
             "Field": pairs["first"].map(labels),
@@ -135,7 +139,7 @@ def importance(dataset: Dataset) -> None:
         table(pd.DataFrame(shown), "shap", rows=13, digits="%.1f")
         st.caption(
             f"Mean absolute SHAP values of {label(found.model)}, in points of risk, estimated on "
-            f"up to {len(found.values)} training patients. {note}"
+            f"up to {len(found.values)} training {dataset.task.noun}s. {note}"
         )
 
 

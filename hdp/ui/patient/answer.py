@@ -3,9 +3,13 @@
 from html import escape
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from hdp.risk.consultation import Consultation
 from hdp.risk.guideline import WHY_THEY_DIFFER, published_scores
+from hdp.risk.setting import Setting
+from hdp.tasks import Task
+from hdp.tasks.entry import Reading
 from hdp.ui.frame import escape_markdown
 from hdp.wording import in_sentence, percent
 
@@ -15,25 +19,51 @@ _RANGE_HELP = (
 )
 
 
-def show_answer(visit: Consultation) -> None:
-    task, filled = visit.model.task, round(100 * visit.risk)
+def show_no_answer(task: Task, reading: Reading, setting: Setting | None) -> None:
+    if setting is None:
+        st.error("**Nothing is scored.** Correct the prevalence.")
+    elif not show_refusal(task, reading):
+        st.subheader(escape_markdown(f"{task.outcome_label}: how likely, and why"))
+        st.write("Enter a patient, or choose an example. Leave blank any test that was not done.")
+    if not reading.problems:
+        st.caption(f"**Intended use.** {escape_markdown(task.card.intended_use)}")
+        st.caption(f"**Trained on** {escape_markdown(task.card.population)}")
+
+
+def show_refusal(task: Task, reading: Reading) -> bool:
+    """Say why a patient who has been begun is not scored, if there is one."""
+    if reading.problems:
+        reasons = [f"{task.field(name).label}: {why}" for name, why in reading.problems.items()]
+        st.error("  \n".join(["**Nothing is scored.**", *map(escape_markdown, reasons)]))
+    elif reading.findings:
+        needed = ", ".join(in_sentence(task.field(name).label) for name in reading.missing)
+        st.info(f"**Still needed:** {escape_markdown(needed)}.")
+    return bool(reading.problems or reading.findings)
+
+
+def show_answer(answer: Consultation, pinned: DeltaGenerator) -> None:
+    """The card goes in `pinned`, which stays in view, and the remarks beneath it."""
+    task, filled = answer.model.task, round(100 * answer.risk)
     people = '<i class="ill"></i>' * filled + "<i></i>" * (100 - filled)
-    zone = visit.zone and f" · {escape(in_sentence(visit.zone).rstrip('.'))}"
-    st.html(
+    zone = answer.zone and f" · {escape(in_sentence(answer.zone).rstrip('.'))}"
+    span = f"""<span class="range" title="{_RANGE_HELP}">{escape(answer.interval)}
+        <small>95% range</small></span>"""
+    if answer.interval == percent(answer.risk):  # or it would read "2% 2%"
+        span = f'<small title="{_RANGE_HELP}">at both ends of its 95% range</small>'
+    pinned.html(
         f"""<div class="answer" role="status">
           <div>
             <div class="outcome">{escape(task.outcome_label)}{zone}</div>
-            <span class="risk">{escape(percent(visit.risk))}</span>
-            <span class="range" title="{_RANGE_HELP}">{escape(visit.interval)}
-              <small>95% calibration range</small></span>
-            <p>{escape(visit.sentence)}</p>
+            <span class="risk">{escape(percent(answer.risk))}</span>
+            {span}
+            <p>{escape(answer.sentence)}</p>
           </div>
           <div class="people" role="img" aria-label="{filled} of 100 people marked">{people}</div>
         </div>"""
     )
-    if visit.guideline:
-        applies = any(score.covers(visit.patient)[0] for score in published_scores(task))
+    if answer.guideline:
+        applies = any(score.covers(answer.patient)[0] for score in published_scores(task))
         why = f" {WHY_THEY_DIFFER}" * applies
-        st.caption(f"**{escape_markdown(visit.guideline)}**{why}")
-    if visit.cautions:
-        st.warning(escape_markdown(" ".join(visit.cautions)))
+        st.caption(f"**{escape_markdown(answer.guideline)}**{why}")
+    if answer.cautions:
+        st.warning(escape_markdown(" ".join(answer.cautions)))

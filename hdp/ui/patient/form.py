@@ -1,81 +1,69 @@
-"""The patient form, drawn from a task's fields. Nothing is scored until all of it is valid."""
+"""The patient form, drawn from a task's fields. There is nothing to submit: it is always read."""
 
-from collections.abc import Sequence
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Literal
 
 import numpy as np
 import streamlit as st
 
-from hdp.errors import InputError
-from hdp.tasks import Field, Task, Unit
-from hdp.tasks.entry import parse_entry
-from hdp.tasks.task import Findings
+from hdp.tasks import Field, Task
+from hdp.tasks.entry import Entries
 from hdp.ui.frame import escape_markdown
-from hdp.ui.session import scope, set_patient
+from hdp.ui.state import bound
+from hdp.ui.visit import current_visit, next_patient, open_patient, undo
 
-_BOX = 138  # pixels: four to a row on a laptop
-_LETTER = 6
+_BOX, _UNIT, _LETTER = 104, 102, 6.1  # pixels
+_PAUSE = "400ms"  # long enough that the 1 of 150 is seldom refused on its own
 
 
 def pick_example(task: Task) -> None:
-    key = f"example {scope(task)}"
+    visit, names = current_visit(), list(task.examples)
+    shown = visit.example(task)
+    key = f"example {visit.key} {task.name} {shown}"
 
     def choose() -> None:
-        set_patient(task, task.examples.get(st.session_state[key]))
+        if name := st.session_state[key]:
+            open_patient(task, task.examples[name])
 
-    st.selectbox(
-        "Made-up example",
-        list(task.examples),
-        index=None,
-        key=key,
-        on_change=choose,
-        placeholder="Choose one",
-    )
+    index = names.index(shown) if shown else None
+    st.selectbox("Made-up example", names, index, key=key, on_change=choose, placeholder="Choose")
+
+
+def offer_undo() -> None:
+    if current_visit().replaced:
+        label = "Undo: back to your patient"
+        st.button(label, on_click=undo, type="tertiary", icon=":material/undo:")
 
 
 def patient_form(task: Task) -> None:
-    state, prefix = st.session_state, scope(task)
-    if state.pop(f"refill {prefix}", False):
-        fill(prefix, task.fields, state[f"patient {prefix}"] or {})
-
-    def submit() -> None:
-        state[f"patient {prefix}"] = (
-            read(prefix, task.fields) or None
-        )  # nothing known is no patient
-        state[f"units {prefix}"] = _other_units(prefix, task.fields)
-        state[f"example {prefix}"] = None
-
-    def clear() -> None:
-        set_patient(task, None)
-        state[f"example {prefix}"] = None
-
-    with st.form(f"form {prefix}"), st.container(gap="xsmall"):
-        for stage in task.stages:
+    visit = current_visit()
+    with st.container(key="form", border=True, gap="xsmall"):
+        for place, stage in enumerate(task.stages):
             fields = [field for field in task.fields if field.stage == stage]
             required = all(field.required for field in fields)
-            st.markdown(f"**{escape_markdown(stage)}**" + " &nbsp; :gray[required]" * required)
-            boxes(prefix, fields)
-        st.space("xxsmall")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.form_submit_button("Estimate risk", type="primary", on_click=submit)
-            st.form_submit_button("Clear", type="tertiary", on_click=clear)
+            title = f"**{escape_markdown(stage)}**" + " &nbsp; :gray[required]" * required
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(title, width="stretch")
+                if place == 0:
+                    offer_undo()
+                    icon = ":material/person_add:"
+                    st.button("Next patient", on_click=next_patient, type="tertiary", icon=icon)
+            boxes(f"{visit.key} {task.name}", fields, visit.entries(task))
 
 
-def boxes(prefix: str, fields: Sequence[Field], *, persist: bool = True) -> None:
-    """A box for each field, with the reason beneath any that was refused."""
-    problems = st.session_state.get(f"problems {prefix}", {})
-    kept: Literal["session"] | None = "session" if persist else None
+def boxes(key: str, fields: Sequence[Field], entries: Entries) -> None:
+    """A box for each field, with the reason beneath any that is refused."""
     with st.container(horizontal=True, gap="xsmall"):
         for field in fields:
-            key = f"{prefix} {field.name}"
+            own = f"{key} {field.name}"
             with st.container(width=_width(field), gap="xxsmall"):
-                _box(field, key=key, persist_state=kept, help=escape_markdown(field.help) or None)
-                if field.name in problems:
-                    st.markdown(f":red[:small[{escape_markdown(problems[field.name])}]]")
-            if field.other_units:
-                units = [field.unit, *(unit.name for unit in field.other_units)]
-                label = escape_markdown(f"{field.label} unit")
-                st.selectbox(label, units, key=f"{key} unit", persist_state=kept, width=_BOX)
+                with st.container(horizontal=True, wrap=False, gap="xxsmall"):
+                    _box(field, own, entries.typed)
+                    if field.other_units:
+                        _unit_box(field, own, entries)
+                for problem in entries.read([field]).problems.values():
+                    st.markdown(f":red[:small[{escape_markdown(problem)}]]")
 
 
 def _label(field: Field) -> str:
@@ -91,66 +79,47 @@ def _width(field: Field) -> int | Literal["content"]:
     if _all_shown(field):
         return "content"
     longest = max((len(level.label) for level in field.levels), default=0)
-    needed = max(_LETTER * len(_label(field)) + 18 * bool(field.help), _LETTER * longest + 55)
-    return int(np.clip(needed, 80 if field.name == "age" else _BOX, 2 * _BOX))
+    needed = max(_LETTER * len(_label(field)) + 20 * bool(field.help), _LETTER * longest + 52)
+    least = _BOX if field.levels or not field.required else 80
+    return int(np.clip(needed, least, 280)) + _UNIT * bool(field.other_units)
 
 
-def _box(field: Field, key: str, **options: Any) -> None:
-    label, labels = (
-        escape_markdown(_label(field)),
-        {level.name: level.label for level in field.levels},
-    )
-    options["key"] = key
-    if _all_shown(field):
-        st.radio(label, list(labels), None, lambda name: escape_markdown(labels[name]), **options)
-    elif field.levels:
-        labels[""] = "choose" if field.required else "not done"  # last, so that typing n finds No
-        st.session_state.setdefault(key, "")
-        st.selectbox(label, list(labels), 0, labels.__getitem__, filter_mode="prefix", **options)
-    else:
+def _box(field: Field, key: str, typed: dict[str, str]) -> None:
+    label, help = escape_markdown(_label(field)), escape_markdown(field.help) or None
+    now = typed.get(field.name, "")
+
+    def change(value: str | None) -> None:
+        typed[field.name] = value or ""
+
+    if not field.levels:
         hint = "" if field.required else "not done"
-        st.text_input(label, placeholder=hint, autocomplete="off", **options)
+        box = partial(st.text_input, label, now, placeholder=hint, autocomplete="off", live=_PAUSE)
+        bound(partial(box, help=help), key, now, change)
+        return
+    labels = {level.name: level.label for level in field.levels}
+    if now and now not in labels:  # refused, but in view
+        labels[now] = now
+    key = f"{hash(field.levels)}{key}"  # a retrained task may have other levels
+    if _all_shown(field):
+        index = list(labels).index(now) if now else None
+        words = {name: escape_markdown(text) for name, text in labels.items()}
+        radio = partial(st.radio, label, list(labels), index, words.__getitem__, help=help)
+        bound(radio, key, now or None, change)
+    else:
+        labels[""] = "choose" if field.required else "not done"  # last, so that typing n finds No
+        bound(_list(label, labels, now, help=help), key, now, change)
 
 
-def fill(prefix: str, fields: Sequence[Field], findings: Findings) -> None:
-    """Put findings into the boxes, before those are drawn."""
-    st.session_state[f"problems {prefix}"] = {}
-    for field in fields:
-        key, value = f"{prefix} {field.name}", findings.get(field.name)
-        if value is None:
-            value = None if _all_shown(field) else ""
-        elif not field.levels:
-            value = np.format_float_positional(float(value), 10, trim="-")
-        st.session_state[key] = value
-        if field.other_units and value:
-            st.session_state[f"{key} unit"] = field.unit
+def _unit_box(field: Field, key: str, entries: Entries) -> None:
+    names = {name: name for name in (field.unit, *(unit.name for unit in field.other_units))}
+    if field.unit_required:
+        names[""] = "unit?"
+    now, label = entries.unit(field), escape_markdown(f"{field.label} unit")
+    box = partial(_list(label, names, now), label_visibility="hidden", width=_UNIT)
+    bound(box, f"{key} unit", now, partial(entries.units.__setitem__, field.name))
 
 
-def read(prefix: str, fields: Sequence[Field]) -> Findings | None:
-    """What the boxes hold, less the tests not done; or None, with a problem noted by its box."""
-    state, units = st.session_state, _other_units(prefix, fields)
-    findings: dict[str, float | str] = {}
-    problems = state[f"problems {prefix}"] = {}
-    for field in fields:
-        typed, unit = state.get(f"{prefix} {field.name}") or "", units.get(field.name)
-        try:
-            value = typed if field.levels and typed else parse_entry(field, typed, unit)
-        except InputError as error:
-            problems[field.name] = str(error)
-        else:
-            if typed.strip():
-                findings[field.name] = value
-    return None if problems else findings
-
-
-def _other_units(prefix: str, fields: Sequence[Field]) -> dict[str, Unit]:
-    return {
-        field.name: unit
-        for field in fields
-        for unit in field.other_units
-        if unit.name == st.session_state.get(f"{prefix} {field.name} unit")
-    }
-
-
-def has_problems(prefix: str) -> bool:
-    return bool(st.session_state.get(f"problems {prefix}"))
+def _list(label: str, labels: Mapping[str, str], now: str, help: str | None = None) -> partial:
+    names, words = list(labels), labels.__getitem__
+    index = names.index(now)
+    return partial(st.selectbox, label, names, index, words, help=help, filter_mode="prefix")

@@ -69,7 +69,7 @@ def pdf_report(
     page.set_y(_HEIGHT - 30)
     page.pen(7.5, MUTED)
     page.paragraph(
-        f"{DISCLAIMER} Intended use: {task.card.intended_use} The calibration range says how well "
+        f"{DISCLAIMER} Intended use: {task.card.intended_use} The range says how well "
         "scores like this one are pinned down; it covers neither tests not done nor a change of "
         "population."
     )
@@ -101,7 +101,7 @@ def _answer(page: _Page, visit: Consultation) -> None:
     page.pen(28, bold=True)
     page.cell(page.get_string_width(risk := wording.percent(visit.risk)) + 4, 12, risk)
     page.pen(11)
-    page.cell(0, 14, f"95% calibration range {visit.interval}")
+    page.cell(0, 14, f"95% range {visit.interval}")
     page.set_y(top + 14)
     page.pen(9.5)
     for text in filter(None, (visit.sentence, visit.zone, visit.guideline)):
@@ -135,7 +135,8 @@ def _findings(page: _Page, visit: Consultation) -> None:
 def _waterfall(page: _Page, visit: Consultation) -> None:
     kind = "exact" if visit.explanation.exact[0] else "estimated"
     page.heading(f"Each finding’s part, in percentage points ({kind} Shapley values)")
-    table, base = steps(visit.model.task, visit.explanation), visit.explanation.base
+    table = steps(visit.model.task, visit.explanation, units=visit.units)
+    base = visit.explanation.base
     ends = [base, *table["end"]]
     top = page.get_y()
     line = min(7.0, (_HEIGHT - 33 - top) / (len(ends) + 1))
@@ -146,7 +147,7 @@ def _waterfall(page: _Page, visit: Consultation) -> None:
     rows = [
         ("Nothing known", base, base, wording.percent(base)),
         *zip(table["label"], ends, ends[1:], map(wording.points, table["change"]), strict=False),
-        ("This patient", visit.risk, visit.risk, wording.percent(visit.risk)),
+        (f"This {visit.model.task.noun}", visit.risk, visit.risk, wording.percent(visit.risk)),
     ]
     page.set_draw_color(FAINT)
     for index, (label, start, end, figure) in enumerate(rows):
