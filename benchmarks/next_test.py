@@ -8,6 +8,7 @@ import pandas as pd
 import hdp
 from benchmarks.common import table
 from hdp.methods.calibration import Platt
+from hdp.methods.predictor import Predictor
 from hdp.methods.registry import METHODS
 from hdp.risk.decision import DecisionPoints
 from hdp.risk.next_test import prospects, tests_of
@@ -25,7 +26,9 @@ def measure() -> str:
         estimator = METHODS["ensemble"].estimator_class(HEART, folds[split.name]["params"], seed)
         estimator.fit(HEART_DATA.codes[split.fit], HEART_DATA.outcomes[split.fit])
         calibration = Platt(*folds[split.name]["calibration"])
-        model = replace(served, estimator=estimator, calibration=calibration)
+        part = HEART_DATA.codes[split.fit], HEART_DATA.outcomes[split.fit]
+        predictor = Predictor(estimator, calibration).with_averaging(*part).with_adjustment(*part)
+        model = replace(served, predictor=predictor)
         for test, fields in tests_of(HEART).items():
             stage = HEART.stages.index(HEART.fields[fields.argmax()].stage)
             had = HEART_DATA.codes[split.held][

@@ -10,7 +10,7 @@ from hdp.errors import InputError
 from hdp.intake.proposal import Proposal, propose
 from hdp.intake.staging import folder_for, staged
 from hdp.methods.budget import get_budget
-from hdp.methods.registry import METHODS, with_members
+from hdp.methods.registry import with_members
 from hdp.results.importance import store_importance
 from hdp.tables.questions import Choices
 from hdp.tables.sheet import Source
@@ -46,7 +46,7 @@ def train(
     out = None if out is None else Path(out)
     run = partial(
         train_each,
-        models=[method.name for method in with_members(models or METHODS)],
+        models=[method.name for method in with_members(models)],
         budget=get_budget(budget),
         seed=seed,
         out=out,

@@ -3,10 +3,14 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, resample
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from hdp.methods.calibration import PRECISION, subject_weights
 from hdp.methods.exhibit import Exhibit
 from hdp.methods.imputer import blank, shared_imputer
 from hdp.methods.search import tpe
@@ -16,19 +20,23 @@ from hdp.tasks import Task
 
 _BLANKED_ROWS = 2500  # copies stop adding anything once a table has about this many rows
 _MAX_COPIES = 2
+_COPIES_WEIGHT = 0.4  # of the blanked copies together, where a method takes weights
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
     """Takes a task's codes, with NaN for a test not done, and gives uncalibrated log odds.
 
     `params` is the plain JSON that `search` returns; whatever it leaves out takes its default.
-    `fit` never searches. A subclass gives `_fit` and `log_odds`.
+    The setting `directed` keeps the task's directions in the imputer. `fit` never searches.
+    A subclass gives `_fit` and `log_odds`.
     """
 
     space: ClassVar[Space] = {}  # what is searched, with defaults
     fixed: ClassVar[Params] = {}  # settings that only a study changes
+    starts: ClassVar[tuple[Params, ...]] = ()  # what a search tries right after the defaults
     trials: ClassVar[int] = 15  # at the standard budget
     inner_folds: ClassVar[int] = 3
+    calibration_precision: ClassVar[float] = PRECISION  # the pull toward no change
     max_rows: ClassVar[int] = 20_000  # a larger table is subsampled
 
     def __init__(self, task: Task, params: Params | None = None, seed: int = 0) -> None:
@@ -46,13 +54,25 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     @property
     def settings(self) -> dict[str, Any]:
-        given = self.params or {}
-        return {"blank": False, **self.fixed, **defaults(self.space_for(self.task)), **given}
+        shared = {"blank": False, "directed": True}
+        return {
+            **shared,
+            **self.fixed,
+            **defaults(self.space_for(self.task)),
+            **(self.params or {}),
+        }
 
-    def fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray | None = None) -> Self:
-        codes, outcomes = np.asarray(X, dtype=float), np.asarray(y, dtype=int)
-        self.classes_ = np.array([0, 1])
-        self.imputer_ = shared_imputer(self.task, codes)
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: np.ndarray | None = None) -> Self:
+        """The second of the two labels, in sorted order, is the outcome."""
+        codes, labels = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan")
+        if type_of_target(labels, "y", raise_unknown=True) != "binary":
+            raise ValueError("Only binary classification is supported.")
+        if codes.shape[1] != len(self.task.fields):
+            raise ValueError(f"X needs a column for each of the {len(self.task.fields)} fields.")
+        self.classes_, outcomes = np.unique(labels, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError("y has one class only.")
+        self.imputer_ = shared_imputer(self.task, codes, directed=self.settings["directed"])
         rows = np.arange(len(codes))
         if len(rows) > self.max_rows:
             rows = resample(
@@ -61,15 +81,26 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self._fit(codes[rows], outcomes[rows], None if groups is None else groups[rows])
         return self
 
-    def decision_function(self, X: np.ndarray) -> np.ndarray:
-        return self.log_odds(self.imputer_.fill(np.asarray(X, dtype=float)))
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        return self.log_odds(self.fill(X))
 
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
         risk = expit(self.decision_function(X))
         return np.column_stack([1 - risk, risk])
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return (self.decision_function(X) >= 0).astype(int)
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        called = self.calls(self.fill(X))
+        return self.classes_[called.astype(int)]
+
+    def fill(self, X: ArrayLike) -> np.ndarray:
+        """Check the rows, and give them as the imputer fills them."""
+        check_is_fitted(self)
+        codes = validate_data(self, X, reset=False, dtype=float, ensure_all_finite="allow-nan")
+        return self.imputer_.fill(codes)
+
+    def calls(self, filled: np.ndarray) -> np.ndarray:
+        """Which filled rows it calls positive."""
+        return self.log_odds(filled) > 0
 
     def log_odds(self, filled: np.ndarray) -> np.ndarray:
         """Score rows that the imputer has filled, so that a blend need fill them only once."""
@@ -88,6 +119,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
         copies = int(np.clip(_BLANKED_ROWS // len(codes), 1, _MAX_COPIES)) * self.settings["blank"]
         stacked = np.vstack([codes, *(blank(self.task, codes, rng) for _ in range(copies))])
         return self.imputer_.fill(stacked), np.tile(y, 1 + copies)
+
+    @staticmethod
+    def _row_weights(rows: int, patients: int, groups: np.ndarray | None) -> np.ndarray:
+        """For the `rows` that `_with_copies` gave. Each person counts once in all."""
+        copies = rows // patients - 1
+        shares = [1 - _COPIES_WEIGHT, *[_COPIES_WEIGHT / copies] * copies] if copies else [1]
+        return np.outer(shares, subject_weights(groups, patients)).ravel()
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

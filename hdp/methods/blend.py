@@ -1,7 +1,7 @@
 """Methods made of other methods: a weighted mean of their calibrated risks."""
 
 from collections.abc import Callable, Mapping
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -10,17 +10,11 @@ from scipy.special import expit
 from hdp.methods.base import Classifier
 from hdp.methods.calibration import Platt, to_log_odds
 from hdp.methods.exhibit import Exhibit
-from hdp.methods.registry import METHODS
+from hdp.methods.registry import METHODS, method_of
 from hdp.methods.space import Params
 from hdp.methods.training_part import TrainingPart, Tuned
 
 Fitter = Callable[[str, Params], Classifier]
-
-
-def pool(weights: Mapping[str, float], log_odds: Mapping[str, np.ndarray]) -> np.ndarray:
-    """Members' calibrated log odds to the blend's."""
-    risks = [expit(log_odds[name]) for name in weights]
-    return to_log_odds(np.average(risks, axis=0, weights=list(weights.values())))
 
 
 def member_weights(params: Params) -> dict[str, float]:
@@ -41,8 +35,10 @@ def describe(weights: Mapping[str, float], tuned: Mapping[str, Tuned]) -> Params
 
 
 class Blend(Classifier):
+    """Without `params`, its members are the registry's, at their defaults and equal weights."""
+
+    fixed: ClassVar[Params] = {"pooling": "risks"}  # or "log_odds": what is averaged
     title: ClassVar[str] = "Members"
-    note: ClassVar[str] = "The risk is the weighted mean of these, calibrated once more."
     max_rows = 10**9  # each member subsamples for itself
 
     @classmethod
@@ -53,21 +49,39 @@ class Blend(Classifier):
     def weigh(cls, part: TrainingPart) -> dict[str, float]:
         return dict.fromkeys(part.members, 1 / len(part.members))
 
+    @classmethod
+    def pool(
+        cls, weights: Mapping[str, float], log_odds: Mapping[str, np.ndarray], pooling: str = ""
+    ) -> np.ndarray:
+        """Members' calibrated log odds to the blend's."""
+        stacked, shares = np.array([log_odds[name] for name in weights]), list(weights.values())
+        if (pooling or cls.fixed["pooling"]) == "log_odds":
+            return np.average(stacked, axis=0, weights=shares)
+        return to_log_odds(np.average(expit(stacked), axis=0, weights=shares))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        settings = super().settings
+        if "members" not in settings:
+            names = method_of(type(self)).members
+            untuned = dict.fromkeys(names, Tuned({}, Platt(), np.empty(0)))
+            settings |= describe(dict.fromkeys(names, 1 / len(names)), untuned)
+        return settings
+
     def assemble(self, fitted: Fitter) -> Self:
         """Take members that were fitted elsewhere, all on the same rows."""
         members = self.settings["members"]
         self.members_ = {name: fitted(name, member["params"]) for name, member in members.items()}
-        self.classes_ = np.array([0, 1])
-        self.imputer_ = next(iter(self.members_.values())).imputer_
+        first = next(iter(self.members_.values()))
+        self.classes_, self.imputer_ = getattr(self, "classes_", np.array([0, 1])), first.imputer_
+        self.n_features_in_ = len(self.task.fields)
         return self
 
     def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
         def fit(name: str, params: Params) -> Classifier:
-            return (
-                METHODS[name]
-                .estimator_class(self.task, params, self.seed)
-                .fit(codes, outcomes, groups)
-            )
+            params = {"directed": self.settings["directed"], **params}  # they share one imputer
+            member = METHODS[name].estimator_class(self.task, params, self.seed)
+            return member.fit(codes, outcomes, groups)
 
         self.assemble(fit)
 
@@ -78,13 +92,23 @@ class Blend(Classifier):
         }
 
     def log_odds(self, filled: np.ndarray) -> np.ndarray:
-        return pool(member_weights(self.settings), self.member_log_odds(filled))
+        settings = self.settings
+        return self.pool(
+            member_weights(settings), self.member_log_odds(filled), settings["pooling"]
+        )
 
     def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
+        """Its members' own, then their risks and weights."""
+        own = [
+            exhibit.calibrated(member["calibration"][0])
+            for name, member in self.settings["members"].items()
+            for exhibit in self.members_[name].exhibits(filled)
+        ]
         risks = {name: expit(value[0]) for name, value in self.member_log_odds(filled).items()}
         table = pd.DataFrame({"risk": risks, "weight": member_weights(self.settings)})
         labelled = table.rename(index=lambda name: METHODS[name].label)
-        return [Exhibit("members", self.title, self.note, labelled)]
+        note = "The risk is a weighted mean of these, calibrated again and adjusted for any gaps."
+        return [*own, Exhibit("members", self.title, note, labelled)]
 
 
 def vote_note(risks: np.ndarray) -> str:
@@ -102,13 +126,13 @@ class Vote(Blend):
     use none.
     """
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
+    def calls(self, filled: np.ndarray) -> np.ndarray:
         """The majority vote, as in the paper."""
-        log_odds = self.member_log_odds(self.imputer_.fill(np.asarray(X, dtype=float)))
-        return (np.mean([value >= 0 for value in log_odds.values()], axis=0) > 0.5).astype(int)
+        log_odds = self.member_log_odds(filled)
+        return np.mean([value >= 0 for value in log_odds.values()], axis=0) > 0.5
 
     def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
-        table = super().exhibits(filled)[0].table
+        table = super().exhibits(filled)[-1].table
         return [Exhibit("members", "Votes", vote_note(table["risk"].to_numpy()), table)]
 
 
@@ -123,8 +147,16 @@ class WithAutoencoder(Blend):
         held_out = {name: member.held_out for name, member in part.members.items()}
         shares = (0.5, 0.4, 0.6, 0.3, 0.7)
         options = [dict(zip(held_out, (share, 1 - share), strict=True)) for share in shares]
-        return min(options, key=lambda weights: part.loss(pool(weights, held_out)))
+        return min(options, key=lambda weights: part.loss(cls.pool(weights, held_out)))
 
-    def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
-        maps = [shown for member in self.members_.values() for shown in member.exhibits(filled)]
-        return maps + super().exhibits(filled)
+
+class MlpWithAutoencoder(WithAutoencoder):
+    pass
+
+
+class CnnWithAutoencoder(WithAutoencoder):
+    pass
+
+
+class TransformerWithAutoencoder(WithAutoencoder):
+    pass

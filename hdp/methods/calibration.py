@@ -8,7 +8,8 @@ from scipy.special import logit
 
 from hdp.methods.logistic import fit_logistic
 
-_PRIOR_PRECISION = 4.0  # slope and intercept each have a prior deviation of 0.5
+PRECISION = 4.0  # slope and intercept each have a prior deviation of 0.5
+FIRM_PRECISION = 100.0  # 0.1, for a method that is fitted to log loss and so starts out calibrated
 _MIN_SLOPE = 0.05
 
 
@@ -34,9 +35,11 @@ def losses(log_odds: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
     return np.logaddexp(0, np.where(outcomes == 1, -log_odds, log_odds))
 
 
-def fit_platt(log_odds: np.ndarray, outcomes: np.ndarray, weights: np.ndarray) -> Platt:
+def fit_platt(
+    log_odds: np.ndarray, outcomes: np.ndarray, weights: np.ndarray, precision: float = PRECISION
+) -> Platt:
     design = np.column_stack([log_odds, np.ones(len(log_odds))])
-    fit = partial(fit_logistic, cases=weights * outcomes, rows=weights, precision=_PRIOR_PRECISION)
+    fit = partial(fit_logistic, cases=weights * outcomes, rows=weights, precision=precision)
     slope, intercept = fit(design, prior=Platt())
     if slope < _MIN_SLOPE:
         slope, (intercept,) = _MIN_SLOPE, fit(design[:, 1:], offset=_MIN_SLOPE * log_odds)

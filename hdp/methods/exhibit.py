@@ -1,7 +1,7 @@
 """What a method shows of its inner workings for one patient."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import pandas as pd
 
@@ -14,9 +14,17 @@ class Exhibit:
     pairs:   fields by fields
     parts:   one column, `weight`, indexed by labels
     members: `risk` and `weight`, indexed by labels; a risk of one half or more is a vote for
+    curves:  `field`, `code` and `odds_ratio`, a row for each point
+    odds_ratios: one column, `odds_ratio`, indexed by labels
     """
 
-    kind: Literal["fields", "pairs", "parts", "members"]
+    kind: Literal["fields", "pairs", "parts", "members", "curves", "odds_ratios"]
     title: str
     note: str
     table: pd.DataFrame
+
+    def calibrated(self, slope: float) -> Self:
+        """With any odds ratios as they are once the log odds are multiplied by `slope`."""
+        if "odds_ratio" not in self.table:
+            return self
+        return replace(self, table=self.table.assign(odds_ratio=self.table["odds_ratio"] ** slope))

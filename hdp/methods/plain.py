@@ -8,20 +8,22 @@ from sklearn import ensemble, linear_model, naive_bayes, neural_network, svm, tr
 from sklearn.exceptions import ConvergenceWarning
 
 from hdp.methods.base import Classifier
-from hdp.methods.calibration import to_log_odds
+from hdp.methods.calibration import FIRM_PRECISION, to_log_odds
 from hdp.methods.distances import NearestNeighbours, rbf_margin
-from hdp.methods.space import Between, Choice, Space
+from hdp.methods.exhibit import Exhibit
+from hdp.methods.space import Between, Choice, Params, Space
+from hdp.methods.terms import odds_ratios
 
 _VOTE_LIMIT = 0.005  # a unanimous vote of trees or neighbours is not certainty
 _MARGIN_TO_LOG_ODDS = 1.5  # roughly; calibration does the rest
 
 
-def fit_model(model: Any, x: np.ndarray, y: np.ndarray, seed: int) -> Any:
+def fit_model(model: Any, x: np.ndarray, y: np.ndarray, seed: int, **options: Any) -> Any:
     """Fit a library's classifier so that its answers depend on the seed alone."""
     if "random_state" in model.get_params():
         model.set_params(random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return model.fit(x, y)  # an iteration limit is a form of early stopping here
+        return model.fit(x, y, **options)  # an iteration limit is a form of early stopping here
 
 
 def model_log_odds(model: Any, x: np.ndarray) -> np.ndarray:
@@ -59,8 +61,11 @@ class Plain(Classifier):
     def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
         filled, labels = self._with_copies(codes, outcomes)
         self.copies_ = len(labels) // len(outcomes)  # so that a leaf or a k counts patients
-        settings = {name: value for name, value in self.settings.items() if name != "blank"}
-        self.model_ = fit_model(self.model(**settings), filled, labels, self.seed)
+        options = {}
+        if self.settings.get("weighted"):
+            options["sample_weight"] = self._row_weights(len(labels), len(outcomes), groups)
+            self.copies_ = 1
+        self.model_ = fit_model(self.model(**self.settings), filled, labels, self.seed, **options)
 
     def log_odds(self, filled: np.ndarray) -> np.ndarray:
         return model_log_odds(self.model_, filled)
@@ -73,6 +78,9 @@ class Logistic(Plain):
 
     def model(self, **settings: Any) -> Any:
         return linear_model.LogisticRegression(C=settings["C"] / self.copies_, max_iter=500)
+
+    def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
+        return [odds_ratios(self.imputer_, lambda rows: rows * self.model_.coef_)]
 
 
 class Neighbours(Plain):
@@ -140,15 +148,20 @@ class XGBoost(Plain):
 
     space: ClassVar[Space] = {
         "depth": Choice(3, 1, 2, 4),
-        "rate": Between(0.03, 0.015, 0.3),
+        "rate": Between(0.05, 0.015, 0.3),
         "columns": Between(0.3, 0.2, 1.0),
         "leaf": Between(1.0, 0.05, 10),
     }
+    fixed: ClassVar[Params] = {"trees": 120, "weighted": True}
+    starts = ({"columns": 1.0, "rate": 0.1, "leaf": 0.3}, {"rate": 0.02})  # sharp, and cautious
+    trials = 10
+    inner_folds = 5
+    calibration_precision = FIRM_PRECISION
     max_rows = 100_000
 
     def model(self, **settings: Any) -> Any:
         return xgboost_classifier(
-            n_estimators=200,
+            n_estimators=settings["trees"],
             max_depth=settings["depth"],
             learning_rate=settings["rate"],
             colsample_bynode=settings["columns"],

@@ -1,7 +1,7 @@
 """Every method, by the name that users type. Listing them imports none of them."""
 
 import pkgutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -22,10 +22,9 @@ class Method:
     label: str
     paper: str  # its group in the model picker
     estimator: str  # "module:Class" under hdp.methods; the class knows how to search and to fit
-    # Microseconds to score a row, stated and not timed so that the ensemble's choice is repeatable.
-    cost: float = 0
-    members: tuple[str, ...] = ()  # the methods whose fits it reuses, or may choose from
+    members: tuple[str, ...] = ()  # the methods whose fits it reuses
     prepare: str | None = None  # "module:function", run once per fold for all who name it
+    on_request: bool = False  # trained only where the task or the user names it
 
     @property
     def module(self) -> str:
@@ -36,45 +35,57 @@ class Method:
         return pkgutil.resolve_name(f"hdp.methods.{self.estimator}")
 
 
-def _modular(name: str, label: str, estimator: str, cost: float) -> Method:
-    return Method(name, label, MODULAR, f"modular:{estimator}", cost, prepare="features:select")
+def _modular(name: str, label: str, estimator: str) -> Method:
+    return Method(name, label, MODULAR, f"modular:{estimator}", prepare="features:select")
 
 
-def _with_autoencoder(name: str, label: str, network: str) -> Method:
-    members = (network, "autoencoder")
-    return Method(name, f"{label} + autoencoder", MODULAR, "blend:WithAutoencoder", 0, members)
+def _with_autoencoder(name: str, label: str, network: str, estimator: str) -> Method:
+    members, blend = (network, "autoencoder"), f"blend:{estimator}WithAutoencoder"
+    return Method(name, f"{label} + autoencoder", MODULAR, blend, members)
 
 
-_CANDIDATES = (
-    Method("logistic", "Logistic regression", PLAIN, "plain:Logistic", 0.1),
-    Method("knn", "Nearest neighbours", PLAIN, "plain:Neighbours", 7),
-    Method("tree", "Decision tree", PLAIN, "plain:Tree", 0.1),
-    Method("forest", "Random forest", PLAIN, "plain:Forest", 5),
-    Method("extra_trees", "Extra trees", PLAIN, "plain:ExtraTrees", 5),
-    Method("svm", "Support vector machine", PLAIN, "plain:SupportVectors", 3),
-    Method("naive_bayes", "Naive Bayes", PLAIN, "plain:NaiveBayes", 0.3),
-    Method("xgboost", "XGBoost", PLAIN, "plain:XGBoost", 1.5),
-    Method("gradient_boosting", "Gradient boosting", PLAIN, "plain:GradientBoosting", 1),
-    Method("adaboost", "AdaBoost", PLAIN, "plain:AdaBoost", 4),
-    Method("ann", "Neural network (ANN)", PLAIN, "plain:Ann", 0.5),
-    Method("multiview", "Multi-view autoencoder", MULTIVIEW, "multiview:MultiView", 10),
-    Method("rfe_hybrid", "RFE hybrid", RFE, "rfe_hybrid:RfeHybrid", 7),
-    Method("ad_svm", "Adaptive deep SVM", AD_SVM, "ad_svm:AdaptiveDeepSvm", 4),
-    Method("cnn_lstm", "CNN-LSTM", AD_SVM, "sequence:CnnLstm", 4),
+_METHODS = (
+    # A member must keep a task's directions, and be storable as numbers with no patient's row.
+    Method("ensemble", "Ensemble", OURS, "ensemble:Ensemble", members=("additive", "xgboost")),
+    Method("additive", "Additive model", OURS, "additive:Additive"),
+    Method("logistic", "Logistic regression", PLAIN, "plain:Logistic"),
+    Method("knn", "Nearest neighbours", PLAIN, "plain:Neighbours"),
+    Method("tree", "Decision tree", PLAIN, "plain:Tree"),
+    Method("forest", "Random forest", PLAIN, "plain:Forest"),
+    Method("extra_trees", "Extra trees", PLAIN, "plain:ExtraTrees"),
+    Method("svm", "Support vector machine", PLAIN, "plain:SupportVectors"),
+    Method("naive_bayes", "Naive Bayes", PLAIN, "plain:NaiveBayes"),
+    Method("xgboost", "XGBoost", PLAIN, "plain:XGBoost"),
+    Method("gradient_boosting", "Gradient boosting", PLAIN, "plain:GradientBoosting"),
+    Method("adaboost", "AdaBoost", PLAIN, "plain:AdaBoost"),
+    Method("ann", "Neural network (ANN)", PLAIN, "plain:Ann"),
+    Method("multiview", "Multi-view autoencoder", MULTIVIEW, "multiview:MultiView"),
+    Method("rfe_hybrid", "RFE hybrid", RFE, "rfe_hybrid:RfeHybrid"),
+    Method("ad_svm", "Adaptive deep SVM", AD_SVM, "ad_svm:AdaptiveDeepSvm"),
+    Method("cnn_lstm", "CNN-LSTM", AD_SVM, "sequence:CnnLstm"),
     Method("ehad", "EHAD vote", EHAD, "blend:Vote", members=("svm", "ann", "lstm")),
-    Method("lstm", "LSTM", EHAD, "sequence:Lstm", 5),
-    _modular("mlp", "MLP", "Mlp", 1),
-    _modular("cnn", "CNN", "Cnn", 3),
-    _modular("ft_transformer", "FT-Transformer", "Transformer", 20),
-    _modular("autoencoder", "Autoencoder", "Autoencoder", 1),
-    _with_autoencoder("mlp_ae", "MLP", "mlp"),
-    _with_autoencoder("cnn_ae", "CNN", "cnn"),
-    _with_autoencoder("ft_ae", "FT-Transformer", "ft_transformer"),
+    Method("lstm", "LSTM", EHAD, "sequence:Lstm"),
+    _modular("mlp", "MLP", "Mlp"),
+    _modular("cnn", "CNN", "Cnn"),
+    _modular("ft_transformer", "FT-Transformer", "Transformer"),
+    _modular("autoencoder", "Autoencoder", "Autoencoder"),
+    _with_autoencoder("mlp_ae", "MLP", "mlp", "Mlp"),
+    _with_autoencoder("cnn_ae", "CNN", "cnn", "Cnn"),
+    _with_autoencoder("ft_ae", "FT-Transformer", "ft_transformer", "Transformer"),
 )
-ENSEMBLE = Method(
-    "ensemble", "Ensemble", OURS, "ensemble:Ensemble", members=tuple(m.name for m in _CANDIDATES)
-)
-METHODS = {method.name: method for method in (ENSEMBLE, *_CANDIDATES)}
+METHODS = {method.name: method for method in _METHODS}
+
+
+def usual_methods(also: Collection[str] = ()) -> list[str]:
+    """Those that are trained when none are named. `also` are a task's `more_methods`."""
+    return [name for name, method in METHODS.items() if not method.on_request or name in also]
+
+
+def method_of(estimator_class: type) -> Method:
+    paths = {
+        f"{c.__module__.removeprefix('hdp.methods.')}:{c.__name__}" for c in estimator_class.mro()
+    }
+    return next(method for method in _METHODS if method.estimator in paths)
 
 
 def get_method(name: str) -> Method:

@@ -132,11 +132,11 @@ class RfeHybrid(Classifier):
     def log_odds(self, filled: np.ndarray) -> np.ndarray:
         return to_log_odds(self.member_risks(filled).mean(axis=0))
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
+    def calls(self, filled: np.ndarray) -> np.ndarray:
         """The majority vote. Ours: the mean probability breaks a tie."""
-        risks = self.member_risks(self.imputer_.fill(np.asarray(X, dtype=float)))
+        risks = self.member_risks(filled)
         votes = (risks >= 0.5).mean(axis=0)
-        return (np.where(votes == 0.5, risks.mean(axis=0), votes) >= 0.5).astype(int)
+        return np.where(votes == 0.5, risks.mean(axis=0), votes) >= 0.5
 
     def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
         risks = self.member_risks(filled)[:, 0]

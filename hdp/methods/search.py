@@ -31,6 +31,8 @@ def tpe(part: TrainingPart, estimator_class: EstimatorClass, space: Space, given
     study.enqueue_trial(defaults(space))
     if "blank" in space:  # it helps on some tasks and hurts on others, so both are always tried
         study.enqueue_trial(defaults(space) | {"blank": False})
+    for start in estimator_class.starts:
+        study.enqueue_trial(defaults(space) | start)
     best, best_path = standard, None
     for _ in range(trials):
         trial = study.ask()

@@ -9,7 +9,14 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from hdp.methods.budget import Budget
-from hdp.methods.calibration import Platt, calibrated_loss, fit_platt, losses, subject_weights
+from hdp.methods.calibration import (
+    PRECISION,
+    Platt,
+    calibrated_loss,
+    fit_platt,
+    losses,
+    subject_weights,
+)
 from hdp.methods.space import Params
 from hdp.tasks import Task
 
@@ -43,7 +50,7 @@ class TrainingPart:
     seed: int
     prepared: Any = None  # the result of the method's `prepare` step
     members: Mapping[str, Tuned] = field(default_factory=dict)
-    _held_out: dict[str, np.ndarray] = field(default_factory=dict)
+    _held_out: dict[tuple, np.ndarray] = field(default_factory=dict, init=False)
 
     @property
     def weights(self) -> np.ndarray:
@@ -61,10 +68,10 @@ class TrainingPart:
             model.fit(self.codes[fit], self.outcomes[fit], groups)
             log_odds[held] = model.decision_function(self.codes[held])
             yield log_odds
-        self._held_out[json.dumps(params, sort_keys=True)] = log_odds
+        self._held_out[_key(estimator_class, params)] = log_odds
 
     def held_out(self, estimator_class: EstimatorClass, params: Params) -> np.ndarray:
-        known = self._held_out.get(json.dumps(params, sort_keys=True))
+        known = self._held_out.get(_key(estimator_class, params))
         return list(self.fold_by_fold(estimator_class, params))[-1] if known is None else known
 
     def loss(self, log_odds: np.ndarray) -> float:
@@ -78,6 +85,12 @@ class TrainingPart:
             return by_row
         return np.bincount(self.groups, by_row)[np.unique(self.groups)]
 
-    def calibrated(self, params: Params, log_odds: np.ndarray) -> Tuned:
-        calibration = fit_platt(log_odds, self.outcomes, self.weights)
+    def calibrated(
+        self, params: Params, log_odds: np.ndarray, precision: float = PRECISION
+    ) -> Tuned:
+        calibration = fit_platt(log_odds, self.outcomes, self.weights, precision)
         return Tuned(params, calibration, calibration(log_odds))
+
+
+def _key(estimator_class: EstimatorClass, params: Params) -> tuple[EstimatorClass, str]:
+    return estimator_class, json.dumps(params, sort_keys=True)

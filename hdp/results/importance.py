@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from hdp import home
 from hdp.results.explained import EXPLAINED
@@ -15,6 +14,7 @@ from hdp.results.files import FORMAT, write_table
 from hdp.risk.loading import serve
 from hdp.risk.shapley import RiskFunction, shapley_values
 from hdp.tasks import Dataset
+from hdp.threads import one_thread
 from hdp.training.store import open_artifacts
 
 _PATIENTS = 300
@@ -27,7 +27,7 @@ def store_importance(dataset: Dataset, folder: Path, into: Path | None = None) -
     artifacts, target = open_artifacts(dataset.task, folder), into or folder
     name, risk = artifacts.default_model, serve(dataset, artifacts).risk_of_codes
     rows = np.random.default_rng(0).permutation(len(dataset.outcomes))[:_PATIENTS]
-    with threadpool_limits(1):
+    with one_thread():
         values = shapley_values(risk, dataset.codes[rows])[0]
         leading = np.argsort(-np.abs(values).mean(axis=0))[:_PAIRED_FIELDS].tolist()
         effects = pair_effects(risk, dataset.codes[rows[:_PAIRED_PATIENTS]], leading, _DRAWS)

@@ -6,11 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from threadpoolctl import threadpool_limits
-
 from hdp import progress
 from hdp.methods.registry import METHODS
 from hdp.tasks import Dataset
+from hdp.threads import one_thread
 from hdp.training import cache
 
 if TYPE_CHECKING:
@@ -32,7 +31,7 @@ def fitted(dataset: Dataset, name: str, params: dict[str, Any], seed: int) -> "C
 
     def fit() -> "Classifier":
         progress.say(f"Fitting {METHODS[name].label}. This happens once on this computer.")
-        with threadpool_limits(1):  # as in training, so that the result is the same
+        with one_thread():  # as in training, so that the result is the same
             return model.fit(dataset.codes, dataset.outcomes, dataset.groups)
 
     path = cache.model_path(dataset, name, params, seed)

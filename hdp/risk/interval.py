@@ -1,29 +1,39 @@
-"""The 95% calibration range: how well held-out patients pin down scores like this one.
+"""The 95% range of an estimate: how well the training patients pin down a patient like this one.
 
-It covers neither tests not done nor a change of population.
+It is the range of a logistic regression of the outcome on the held-out log odds and on every
+column. So it covers both the calibration and each finding's weight, and it widens for findings
+that few patients had. It covers neither tests not done nor a change of population.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from hdp.methods.calibration import fit_platt, to_log_odds
+from hdp.methods.calibration import subject_weights, to_log_odds
+from hdp.methods.imputer import Imputer
 
-_RESAMPLES = 400
-
-
-def line_covariance(
-    risks: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None
-) -> np.ndarray:
-    """The bootstrap covariance of a logistic recalibration's slope and intercept."""
-    people = np.arange(len(risks)) if groups is None else groups
-    count, rng = people.max() + 1, np.random.default_rng(0)
-    log_odds = to_log_odds(risks)
-    draws = (
-        np.bincount(rng.integers(count, size=count), minlength=count) for _ in range(_RESAMPLES)
-    )
-    return np.cov([fit_platt(log_odds, outcomes, drawn[people]) for drawn in draws], rowvar=False)
+_PRECISION = 4.0  # a prior deviation of 0.5 for each weight, as in the calibration
 
 
-def half_width(covariance: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
-    """In log odds, at these log odds of the training population."""
-    (slope, both), (_, intercept) = covariance
-    return 1.96 * np.sqrt(slope * log_odds**2 + 2 * both * log_odds + intercept)
+@dataclass(frozen=True, eq=False)
+class Uncertainty:
+    imputer: Imputer
+    covariance: np.ndarray
+
+    def terms(self, codes: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
+        """`log_odds` are those of the training population."""
+        columns = np.nan_to_num(self.imputer.standardise(codes))
+        return np.column_stack([np.ones(len(codes)), log_odds, columns])
+
+    def half_width(self, terms: np.ndarray) -> np.ndarray:
+        """In log odds: of patients' `terms`, or of differences between them."""
+        return 1.96 * np.sqrt(np.einsum("ij,ij->i", terms @ self.covariance, terms))
+
+
+def find_uncertainty(
+    imputer: Imputer, codes: np.ndarray, held_out: np.ndarray, groups: np.ndarray | None
+) -> Uncertainty:
+    terms = Uncertainty(imputer, np.empty(0)).terms(codes, to_log_odds(held_out))
+    weights = subject_weights(groups, len(codes)) * held_out * (1 - held_out)
+    information = (terms.T * weights) @ terms + _PRECISION * np.eye(terms.shape[1])
+    return Uncertainty(imputer, np.linalg.inv(information))

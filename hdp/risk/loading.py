@@ -1,20 +1,23 @@
 """From what training stored to a fitted model."""
 
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import expit
 
 from hdp.methods.calibration import Platt
+from hdp.methods.gap_adjustment import GapAdjustment
+from hdp.methods.predictor import Predictor
 from hdp.methods.registry import METHODS
-from hdp.risk import averaging, interval
-from hdp.risk.batches import score
 from hdp.risk.fitting import fitted
+from hdp.risk.interval import find_uncertainty
 from hdp.risk.model import RiskModel, TrainingPatients
 from hdp.risk.setting import training_setting
 from hdp.tasks import Dataset, Task, get_dataset
+from hdp.threads import one_thread
 from hdp.training import cache
+from hdp.training.migration import as_trained
 from hdp.training.store import SERVED, Artifacts, open_artifacts
 
 _PROBE_TOLERANCE = 0.03
@@ -32,25 +35,15 @@ def serve(dataset: Dataset, artifacts: Artifacts, name: str | None = None) -> Ri
     artifacts.check_patients(dataset)
     name = name or artifacts.default_model
     served, version = artifacts.entry(name)["folds"][SERVED], artifacts.version(name)
-    estimator = fitted(dataset, name, served["params"], artifacts.manifest["seed"])
-    calibration = Platt(*served["calibration"])
+    predictor = _predictor(as_trained(dataset, artifacts.manifest["format"]), artifacts, name)
     held_out = artifacts.table("predictions")[name].to_numpy()
-    code = METHODS[name].module, averaging.__name__, interval.__name__
-    averaged, covariance = cache.load_or_make(
-        cache.path_for(dataset, "served", name, code, version),
-        lambda: (
-            averaging.find_averaging(partial(score, estimator, calibration), dataset),
-            interval.line_covariance(held_out, dataset.outcomes, dataset.groups),
-        ),
-    )
+    imputer = predictor.estimator.imputer_
     model = RiskModel(
         task=dataset.task,
         name=name,
         version=version,
-        estimator=estimator,
-        calibration=calibration,
-        averaging=averaged,
-        covariance=covariance,
+        predictor=predictor,
+        uncertainty=find_uncertainty(imputer, dataset.codes, held_out, dataset.groups),
         youden=served["threshold"],
         seen=dataset.seen,
         setting=training_setting(dataset.task, dataset.seen),
@@ -59,3 +52,17 @@ def serve(dataset: Dataset, artifacts: Artifacts, name: str | None = None) -> Ri
     probes = expit(model.training_log_odds(np.array(artifacts.manifest["probes"])))
     strayed = np.abs(probes - artifacts.entry(name)["probes"]).max() > _PROBE_TOLERANCE
     return replace(model, version=f"{version} (local refit)") if strayed else model
+
+
+def _predictor(dataset: Dataset, artifacts: Artifacts, name: str) -> Predictor:
+    entry = artifacts.entry(name)
+    estimator = fitted(dataset, name, artifacts.params(name), artifacts.manifest["seed"])
+    bare = Predictor(estimator, Platt(*entry["folds"][SERVED]["calibration"]))
+    code = METHODS[name].module, Predictor.__module__
+    with one_thread():
+        averaging = cache.load_or_make(
+            cache.path_for(dataset, "averaging", name, code, artifacts.version(name)),
+            lambda: bare.with_averaging(dataset.codes, dataset.outcomes).averaging,
+        )
+    adjustment = GapAdjustment(**entry["gap_adjustment"]) if "gap_adjustment" in entry else None
+    return replace(bare, averaging=averaging, adjustment=adjustment)

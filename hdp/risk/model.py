@@ -2,30 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
 from hdp.errors import InputError
-from hdp.methods.calibration import Platt
 from hdp.methods.exhibit import Exhibit
+from hdp.methods.predictor import Predictor
 from hdp.methods.registry import METHODS
-from hdp.risk.averaging import Averaging
-from hdp.risk.batches import score
+from hdp.risk.batches import in_batches
 from hdp.risk.consultation import Consultation
 from hdp.risk.decision import DecisionPoints
-from hdp.risk.interval import half_width
+from hdp.risk.interval import Uncertainty
 from hdp.risk.setting import Setting, at_prevalence
 from hdp.risk.shapley import Explanation, OnShare, shapley_values
 from hdp.tasks import Dataset, Task, Unit
 from hdp.tasks.dataset import Seen
 from hdp.tasks.task import Findings
-
-if TYPE_CHECKING:
-    from hdp.methods.base import Classifier
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +40,8 @@ class RiskModel:
     task: Task
     name: str
     version: str
-    estimator: "Classifier"
-    calibration: Platt
-    averaging: Averaging
-    covariance: np.ndarray  # of the calibration, for the interval
+    predictor: Predictor
+    uncertainty: Uncertainty
     youden: float  # the benchmark's threshold, as a risk in the training population
     seen: Seen
     setting: Setting
@@ -96,9 +89,10 @@ class RiskModel:
         return expit(self.setting(self.training_log_odds(codes)))
 
     def estimate(self, patients: pd.DataFrame) -> pd.DataFrame:
-        """`risk`, and its 95% calibration range from `risk_low` to `risk_high`."""
-        log_odds = self.training_log_odds(self.task.encode(patients))
-        half = half_width(self.covariance, log_odds)
+        """`risk`, and its 95% range from `risk_low` to `risk_high`."""
+        codes = self.task.encode(patients)
+        log_odds = self.training_log_odds(codes)
+        half = self.uncertainty.half_width(self.uncertainty.terms(codes, log_odds))
         band = {"risk": log_odds, "risk_low": log_odds - half, "risk_high": log_odds + half}
         return pd.DataFrame({k: expit(self.setting(v)) for k, v in band.items()}, patients.index)
 
@@ -124,11 +118,11 @@ class RiskModel:
     def exhibits(self, patient: pd.DataFrame | Findings) -> list[Exhibit]:
         """Attention, Grad-CAM, votes or weights for one patient, as the method has them."""
         codes = self.task.encode(_one(patient))[:1]
-        return self.estimator.exhibits(self.estimator.imputer_.fill(codes))
+        return self.predictor.exhibits(codes)
 
     def training_log_odds(self, codes: np.ndarray) -> np.ndarray:
         """Calibrated for the training population, whatever the setting."""
-        return self.averaging.log_odds(partial(score, self.estimator, self.calibration), codes)
+        return in_batches(self.predictor.log_odds, codes)
 
 
 def _one(patient: pd.DataFrame | Findings) -> pd.DataFrame:

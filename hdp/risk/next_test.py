@@ -80,7 +80,7 @@ def prospects(
         if not wanted.any() or (tests is not None and test not in tests):
             continue
         donors = rows[
-            similar_patients(model.estimator.imputer_, dataset.codes[rows], codes, wanted)
+            similar_patients(model.predictor.estimator.imputer_, dataset.codes[rows], codes, wanted)
         ]
         if not len(donors):
             continue

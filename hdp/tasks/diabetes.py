@@ -19,7 +19,7 @@ FIRST, EXAMINATION, LABORATORY = "Age and glucose", "History and examination", "
 # fmt: off
 FIELDS = (
     Field(
-        name="age", label="Age", unit="years", low=18, high=110,
+        name="age", label="Age", unit="years", low=18, high=110, trend=1,
         aliases=("Age", *AGE_ALIASES),
         stage=FIRST, view="demographic", required=True,
     ),
@@ -30,7 +30,7 @@ FIELDS = (
         help="From an oral glucose tolerance test.", stage=FIRST, view="diagnostic", required=True,
     ),
     Field(
-        name="pregnancies", label="Pregnancies", low=0, high=25, count=True,
+        name="pregnancies", label="Pregnancies", low=0, high=25, count=True, trend=1,
         aliases=("Pregnancies", "preg", "pregnant", "npreg"), stage=EXAMINATION, view="demographic",
     ),
     Field(
@@ -49,12 +49,12 @@ FIELDS = (
         stage=EXAMINATION,
     ),
     Field(
-        name="skinfold", label="Triceps skinfold", unit="mm", low=2, high=100,
+        name="skinfold", label="Triceps skinfold", unit="mm", low=2, high=100, trend=1,
         zero_is_gap=True, aliases=("SkinThickness", "skin", "triceps"), stage=EXAMINATION,
     ),
     Field(
         name="insulin", label="Two-hour insulin", unit="µU/mL", low=1, high=1500, skewed=True,
-        zero_is_gap=True, aliases=("Insulin", "insu", "serum insulin", "2-hour insulin"),
+        trend=1, zero_is_gap=True, aliases=("Insulin", "insu", "serum insulin", "2-hour insulin"),
         stage=LABORATORY, view="diagnostic",
     ),
 )

@@ -38,6 +38,9 @@ class Field:
     aliases: tuple[str, ...] = ()  # other column headers
     test: str = ""  # what to order to learn it, where that is narrower than the stage
     trend: int = 0  # +1 or -1 where risk is known to only rise or only fall with the value
+    # Where risk is lowest, if that is not at an end: a number from which it rises either way, or
+    # the level of an unordered category than which no other is better.
+    normal: float | str | None = None
 
     # A category has levels. Models see an ordered one as a number, any other as indicators.
     levels: tuple[Level, ...] = ()
@@ -59,8 +62,8 @@ class Field:
     @property
     def shape(self) -> tuple:
         """All of it that a fitted model depends on."""
-        columns = self.level_names, self.ordered, self.indicator_levels, self.skewed, self.trend
-        return self.name, *columns, self.required, self.stage, self.view
+        columns = self.level_names, self.ordered, self.indicator_levels, self.skewed
+        return self.name, *columns, self.trend, self.normal, self.required, self.stage, self.view
 
     @property
     def title(self) -> str:

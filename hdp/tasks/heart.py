@@ -33,7 +33,8 @@ FIELDS = (
         stage=HISTORY, view="demographic", required=True,
     ),
     Field(
-        name="chest_pain", label="Chest pain", ordered=False,
+        # Each feature of angina raises risk. Those with none were referred for other reasons.
+        name="chest_pain", label="Chest pain", trend=1, indicator_levels=("none",),
         aliases=("cp", "chest pain type", "cp type", "pain type", "chest", "angina type"),
         levels=(
             Level("none", "No anginal features: referred on other grounds",
@@ -67,7 +68,7 @@ FIELDS = (
                  "fasting glucose > 120", "fasting glucose > 120 mg/dL"),
     ),
     Field(
-        name="resting_ecg", label="Resting ECG", ordered=False,
+        name="resting_ecg", label="Resting ECG", ordered=False, normal="normal",
         aliases=("restecg", "ecg", "ekg", "resting ekg", "ekg results", "ecg results",
                  "resting ecg results", "resting electrocardiographic results"),
         levels=(
@@ -91,7 +92,7 @@ FIELDS = (
     ),
     Field(
         name="st_depression", label="ST depression", unit="mm", low=-5, high=10, decimals=1,
-        trend=1, help="On exercise, relative to rest. Negative for elevation.",
+        trend=1, normal=0, help="On exercise, relative to rest. Negative for elevation.",
         aliases=("oldpeak", "st dep", "st segment depression"), stage=EXERCISE, view="diagnostic",
     ),
     Field(
@@ -212,15 +213,6 @@ def derive(values: Values) -> list[Derived]:
     ]
 
 
-def _in_clinical_order(field: Field) -> Field:
-    """Each feature of angina raises risk. Left to learn that from so few patients, models put
-    non-anginal pain above atypical angina for one patient in five. The papers' benchmark is left
-    without this help."""
-    if field.name != "chest_pain":
-        return field
-    return replace(field, ordered=True, indicator_levels=("none",), trend=1)
-
-
 def _four_hospitals() -> pd.DataFrame:
     return read_tidy_csv(DATA / "heart.csv", FIELDS)
 
@@ -233,7 +225,7 @@ HEART = Task(
     name="heart",
     title="Coronary disease",
     layout="heart",
-    fields=tuple(map(_in_clinical_order, FIELDS)),
+    fields=FIELDS,
     outcome="disease",
     outcome_label="Coronary narrowing",
     outcome_aliases=("num", "goal", "condition", "ahd", "cad", "heart disease"),
@@ -266,7 +258,6 @@ HEART = Task(
 CLEVELAND = replace(
     HEART,
     name="cleveland",
-    fields=FIELDS,
     title="Coronary disease, Cleveland",
     population="referred for angiography in Cleveland in the 1980s",
     site=None,

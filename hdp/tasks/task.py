@@ -68,6 +68,7 @@ class Task:
     settings: Mapping[str, float] = dataclasses.field(default_factory=dict)  # name: prevalence
     derive: Callable[[Values], list[Derived]] = no_derived
     min_features: int = 1  # the fewest that feature elimination may keep
+    more_methods: tuple[str, ...] = ()  # trained beside the usual ones
     rule: Rule | None = None
     scores: tuple[str, ...] = ()  # the published scores of this outcome, in `risk.guideline`
     next_pages: Mapping[str, str] = dataclasses.field(default_factory=dict)  # page: its link's text

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
-from threadpoolctl import threadpool_limits
 
 from hdp import progress
 from hdp.errors import InputError
+from hdp.threads import one_thread
 from hdp.training import cache
 
 Key = TypeVar("Key")
@@ -68,7 +68,7 @@ def run_jobs(jobs: Mapping[Key, Job], title: str) -> dict[Key, Any]:
 
 def _attempt(key: Key, run: Callable[[], Any]) -> tuple[Key, Any]:
     try:
-        with threadpool_limits(1):
+        with one_thread():
             return key, run()
     except Exception as error:
         return key, Failure(f"{type(error).__name__}: {error}")

@@ -13,6 +13,7 @@ from scipy.special import expit
 from hdp.methods.budget import Budget
 from hdp.methods.registry import METHODS, Method, with_members
 from hdp.tasks import Dataset
+from hdp.threads import one_thread
 from hdp.training import cache, protocol
 from hdp.training.jobs import Failure, Job, run_jobs
 from hdp.training.protocol import Result, Split, blend_method, fit_method, probes, questions, splits
@@ -48,10 +49,13 @@ def cross_validate(
         if failed := [one for one in outcomes.values() if isinstance(one, Failure)]:
             run.failures[method.name] = failed[0].reason
             continue
-        run.results[method.name] = {name: result for name, (result, _) in outcomes.items()}
+        run.results[method.name] = outcomes
         if SERVED in outcomes:
-            result, model = outcomes[SERVED]
-            cache.save(cache.model_path(dataset, method.name, result.tuned.params, seed), model)
+            result = outcomes[SERVED]
+            cache.save(
+                cache.model_path(dataset, method.name, result.tuned.params, seed),
+                result.predictor.estimator,
+            )
     return run
 
 
@@ -84,7 +88,7 @@ def _fit_all(
                 failed[method.name, split.name] = ready
                 continue
             part = replace(training_parts[split.name], prepared=ready)
-            run = partial(fit_method, method, part, asked[split.name], serve=split.name == SERVED)
+            run = partial(fit_method, method, part, asked[split.name])
             jobs[method.name, split.name] = job(method.name, method.estimator, split, run)
     return failed | run_jobs(jobs, f"{dataset.name}: tuning and fitting")
 
@@ -95,7 +99,7 @@ def _prepare(step: str, part: Any) -> Any:
 
 def _blend(run: Run, method: Method) -> None:
     members = [name for name in method.members if name in run.results]
-    # The ensemble chooses among whatever there is; a paper's blend needs all of its members.
+    # The ensemble makes do with whatever there is; a paper's blend needs all of its members.
     if len(members) < (1 if method.name == "ensemble" else len(method.members)):
         run.failures[method.name] = "a method that it is made of failed"
         return
@@ -103,6 +107,7 @@ def _blend(run: Run, method: Method) -> None:
         split.name: blend_method(
             method,
             split.part(run.dataset, run.budget, run.seed),
+            questions(run.dataset, split)[1],
             {name: run.results[name][split.name] for name in members},
         )
         for split in run.splits
@@ -119,6 +124,7 @@ def manifest(run: Run) -> dict[str, Any]:
                 "calibration": list(result.tuned.calibration),
                 "threshold": result.threshold,
             }
+        found["gap_adjustment"] = vars(run.results[name][SERVED].predictor.adjustment)
         found["probes"] = expit(run.results[name][SERVED].log_odds).round(4).tolist()
         if (limit := METHODS[name].estimator_class.max_rows) < len(run.dataset.outcomes):
             found["subsampled_to"] = limit
@@ -163,6 +169,14 @@ def tables(run: Run) -> dict[str, pd.DataFrame]:
         sites = every[every["site"]]
         found["sites"] = sites.assign(site=sites["split"])[["row", "site", *names]]
     if SERVED in run.results[names[0]]:
-        costs = pd.DataFrame({name: run.results[name][SERVED].costs for name in names}).T
+        served = {name: run.results[name][SERVED] for name in names}
+        with one_thread():
+            costs = pd.DataFrame.from_dict(
+                {
+                    name: {**one.costs, **protocol.serving_costs(one.predictor, run.dataset.codes)}
+                    for name, one in served.items()
+                },
+                orient="index",
+            )
         found["costs"] = costs.round(3).rename_axis("model").reset_index()
     return found

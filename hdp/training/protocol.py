@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 from sklearn.metrics import roc_curve
-from threadpoolctl import threadpool_limits
 
 from hdp.methods.base import Classifier
-from hdp.methods.blend import member_weights, pool
+from hdp.methods.blend import Blend, member_weights
 from hdp.methods.budget import Budget
+from hdp.methods.predictor import Predictor
 from hdp.methods.registry import Method
 from hdp.methods.training_part import TrainingPart, Tuned, stratified_folds
 from hdp.tasks import Dataset
+from hdp.threads import one_thread
 from hdp.training.store import SERVED
 
 OUTER_FOLDS = 5
@@ -46,7 +47,8 @@ class Result:
     tuned: Tuned
     threshold: float  # Youden's, on the inner folds
     log_odds: np.ndarray  # calibrated, of the split's questions
-    costs: Mapping[str, float]  # measured for the served model only
+    costs: Mapping[str, float]
+    predictor: Predictor
 
 
 def splits(dataset: Dataset, seed: int) -> list[Split]:
@@ -87,38 +89,51 @@ def questions(dataset: Dataset, split: Split) -> tuple[pd.DataFrame, np.ndarray]
     return pd.concat(labels, ignore_index=True), np.vstack(codes)
 
 
-def fit_method(
-    method: Method, part: TrainingPart, asked: np.ndarray, *, serve: bool = False
-) -> tuple[Result, Classifier | None]:
+def fit_method(method: Method, part: TrainingPart, asked: np.ndarray) -> Result:
     """Search, calibrate, fit on the whole training part, and only then look at the questions."""
     estimator_class = method.estimator_class
-    with threadpool_limits(1):
+    with one_thread():
         started = time.process_time()
         params = estimator_class.search(part)
-        tuned = part.calibrated(params, part.held_out(estimator_class, params))
-        searched = time.process_time()
-        model = estimator_class(part.task, params, part.seed).fit(
-            part.codes, part.outcomes, part.groups
+        tuned = part.calibrated(
+            params, part.held_out(estimator_class, params), estimator_class.calibration_precision
         )
+        searched = time.process_time()
+        model = estimator_class(part.task, params, part.seed)
+        model.fit(part.codes, part.outcomes, part.groups)
         costs = {
             "search_seconds": searched - started,
             "fit_seconds": time.process_time() - searched,
         }
-        log_odds = tuned.calibration(model.decision_function(asked))
-        costs = costs | _serving_costs(model, part.codes) if serve else {}
-    return Result(tuned, _youden(tuned, part), log_odds, costs), model if serve else None
+        return _result(model, tuned, part, asked, costs)
 
 
-def blend_method(method: Method, part: TrainingPart, members: Mapping[str, Result]) -> Result:
+def blend_method(
+    method: Method, part: TrainingPart, asked: np.ndarray, members: Mapping[str, Result]
+) -> Result:
     """The same for a method made of others, from their results: nothing is fitted twice."""
+    estimator_class = method.estimator_class
+    assert issubclass(estimator_class, Blend)
     part.members = {name: member.tuned for name, member in members.items()}
-    params = method.estimator_class.search(part)
-    weights = member_weights(params)
-    held_out = pool(weights, {name: members[name].tuned.held_out for name in weights})
-    tuned = part.calibrated(params, held_out)
-    log_odds = tuned.calibration(pool(weights, {name: members[name].log_odds for name in weights}))
-    costs = pd.DataFrame([members[name].costs for name in weights]).sum().to_dict()
-    return Result(tuned, _youden(tuned, part), log_odds, costs)
+    with one_thread():
+        params = estimator_class.search(part)
+        weights = member_weights(params)
+        held_out = {name: members[name].tuned.held_out for name in weights}
+        tuned = part.calibrated(
+            params, estimator_class.pool(weights, held_out), estimator_class.calibration_precision
+        )
+        model = estimator_class(part.task, params, part.seed)
+        model.assemble(lambda name, _: members[name].predictor.estimator)
+        costs = pd.DataFrame([members[name].costs for name in weights]).sum().to_dict()
+        return _result(model, tuned, part, asked, costs)
+
+
+def _result(
+    model: Classifier, tuned: Tuned, part: TrainingPart, asked: np.ndarray, costs: dict[str, float]
+) -> Result:
+    rows = part.codes, part.outcomes
+    predictor = Predictor(model, tuned.calibration).with_averaging(*rows).with_adjustment(*rows)
+    return Result(tuned, _youden(tuned, part), predictor.log_odds(asked), costs, predictor)
 
 
 def _youden(tuned: Tuned, part: TrainingPart) -> float:
@@ -129,14 +144,15 @@ def _youden(tuned: Tuned, part: TrainingPart) -> float:
     return round(float(thresholds[best : best + 2].mean()), 6)  # midway to the next patient
 
 
-def _serving_costs(model: Classifier, codes: np.ndarray) -> dict[str, float]:
+def serving_costs(predictor: Predictor, codes: np.ndarray) -> dict[str, float]:
     def milliseconds(rows: int) -> float:
         batch, started = np.resize(codes, (rows, codes.shape[1])), time.process_time()
-        model.decision_function(batch)
+        predictor.log_odds(batch)
         return 1000 * (time.process_time() - started)
 
+    milliseconds(1)  # the first call loads libraries
     return {
-        "size_kb": len(pickle.dumps(model)) / 1000,
+        "size_kb": len(pickle.dumps(predictor)) / 1000,
         "one_row_ms": float(np.median([milliseconds(1) for _ in range(5)])),
         "thousand_rows_ms": milliseconds(1000),
     }

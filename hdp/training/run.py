@@ -7,7 +7,7 @@ from pathlib import Path
 from hdp import home, progress
 from hdp.errors import InputError
 from hdp.methods.budget import BUDGETS, Budget
-from hdp.methods.registry import METHODS, with_members
+from hdp.methods.registry import usual_methods, with_members
 from hdp.tasks import Dataset
 from hdp.training import nested, protocol, store
 from hdp.training.store import protect_fuller_run
@@ -16,15 +16,20 @@ from hdp.training.store import protect_fuller_run
 _SECONDS = {"quick": 1.0, "standard": 4.5, "paper": 60.0}
 
 
+def _chosen(dataset: Dataset, models: Sequence[str]) -> Sequence[str]:
+    return models or usual_methods(dataset.task.more_methods)
+
+
 def announce(
     datasets: Sequence[Dataset], models: Sequence[str], budget: Budget, cores: int
 ) -> None:
-    fits = sum(not method.members for method in with_members(models or METHODS))
     work = sum(
-        len(protocol.splits(dataset, 0)) * max(1.0, len(dataset.outcomes) / 1000) ** 0.6
+        len(protocol.splits(dataset, 0))
+        * max(1.0, len(dataset.outcomes) / 1000) ** 0.6
+        * sum(not method.members for method in with_members(_chosen(dataset, models)))
         for dataset in datasets
     )
-    minutes = max(1, round(work * fits * _SECONDS[budget.name] / cores / 60))
+    minutes = max(1, round(work * _SECONDS[budget.name] / cores / 60))
     progress.say(
         f"Training {', '.join(one.name for one in datasets)} on the {budget.name} budget takes "
         f"roughly {minutes} min on {cores} cores. For less, use --budget quick, --task or "
@@ -36,7 +41,7 @@ def check_replacing(
     dataset: Dataset, models: Sequence[str], budget: Budget, out: Path | None
 ) -> None:
     folder = home.recovered(out / dataset.name) if out else store.served_folder(dataset.task)
-    protect_fuller_run(folder, store.FORMAT, budget.name, models)
+    protect_fuller_run(folder, store.FORMAT, budget.name, _chosen(dataset, models))
 
 
 def train_each(
@@ -71,7 +76,7 @@ def train_task(
     own_files: Path | None = None,
 ) -> Path:
     """Train and store one task. A folder of `own_files` is stored with it, and kept private."""
-    run = nested.cross_validate(dataset, models or METHODS, budget, seed)
+    run = nested.cross_validate(dataset, _chosen(dataset, models), budget, seed)
     for name, reason in run.failures.items():
         progress.say(f"{dataset.name}: {name} failed and is left out. {reason}")
     if not run.results:

@@ -17,8 +17,9 @@ from hdp.errors import InputError
 from hdp.methods.budget import BUDGETS
 from hdp.methods.registry import METHODS
 from hdp.tasks import Dataset, Task
+from hdp.training.migration import current_params
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = home.MANIFEST
 RETRAIN = "Train again with --replace."
 SERVED = "all"  # the name of the split that trains on every row
@@ -55,6 +56,11 @@ class Artifacts:
         if model not in self.models:
             raise InputError(f"There is no model {model!r}. Choose from: {', '.join(self.models)}.")
         return self.manifest["models"][model]
+
+    def params(self, model: str, split: str = SERVED) -> dict[str, Any]:
+        """The settings with which today's code fits that model."""
+        stored = self.entry(model)["folds"][split]["params"]
+        return current_params(model, stored, self.manifest["format"])
 
     def version(self, model: str) -> str:
         return digest(self.entry(model), self.manifest["data_hash"], self.manifest["seed"])

@@ -14,7 +14,6 @@ from hdp.evaluation.not_done import worst_shifts
 from hdp.evaluation.paired import TESTED, verdict
 from hdp.results.benchmark import Benchmark
 from hdp.results.wording import METRIC_LABELS, label, p_value, wide
-from hdp.risk.averaging import decisive_shift
 from hdp.ui.charts import curves as curve_charts
 from hdp.ui.charts.theme import log_axis
 from hdp.ui.frame import chart
@@ -167,12 +166,6 @@ def not_done(bench: Benchmark) -> None:
         "stage, for the patients who have it. The **not-done shift** is the worst change in "
         "their mean risk, and ideally it is zero."
     )
-    limit = decisive_shift(bench.dataset)
-    if bench.shifts.query("hidden == 'field'")["shift"].abs().max() > limit:
-        st.caption(
-            f"Where one field moves it by over {100 * limit:.1f} points, a served "
-            "model averages over real values of that field, and so shifts less than shown."
-        )
     left, right = st.columns([2, 3], gap="medium")
     with left:
         _dots(worst.assign(estimate=100 * worst["shift"]), "Not-done shift (points)", 0, "+.1f")

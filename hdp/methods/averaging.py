@@ -13,7 +13,6 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.special import expit
 
 from hdp.methods.calibration import to_log_odds
-from hdp.tasks import Dataset
 
 Scorer = Callable[[np.ndarray], np.ndarray]  # from codes to calibrated log odds
 
@@ -34,20 +33,20 @@ class Averaging(NamedTuple):
         return found
 
 
-def decisive_shift(dataset: Dataset) -> float:
+def _decisive_shift(outcomes: np.ndarray) -> float:
     """How far hiding a field may move the mean risk: about a third of a unit of log odds, which is
     8 points at a prevalence of a half."""
-    return 0.32 * dataset.outcomes.var()
+    return 0.32 * outcomes.var()
 
 
-def find_averaging(score: Scorer, dataset: Dataset) -> Averaging:
+def find_averaging(score: Scorer, codes: np.ndarray, outcomes: np.ndarray) -> Averaging:
     """A few training patients whose decisive values between them act as everyone's do."""
-    count = int(min(60 / dataset.outcomes.var(), 3000))  # more where the outcome is rare
-    patients = np.random.default_rng(0).permutation(dataset.codes)[:count]
+    count = int(min(60 / outcomes.var(), 3000))  # more where the outcome is rare
+    patients = np.random.default_rng(0).permutation(codes)[:count]
     fields, known = np.eye(patients.shape[1], dtype=bool)[:, None], ~np.isnan(patients)
     changes = _risks(score, np.where(fields, np.nan, patients)) - _risks(score, patients)
     shifts = changes.sum(axis=1) / np.maximum(known.sum(axis=0), 20)  # a few prove nothing
-    decisive = np.abs(shifts) > decisive_shift(dataset)
+    decisive = np.abs(shifts) > _decisive_shift(outcomes)
     if not decisive.any():
         return Averaging(patients[:0], np.empty(0))
 
