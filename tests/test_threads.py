@@ -1,8 +1,13 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import hdp
+from hdp.tasks.heart import HEART_DATA
 
 SCRIPT = """
 import numpy
@@ -22,3 +27,10 @@ def test_a_command_gives_libraries_one_thread_unless_told_otherwise(setting, thr
         [sys.executable, "-c", SCRIPT], env=clean | setting, text=True
     )
     assert printed.split()[-1] == threads
+
+
+def test_scoring_from_several_threads_leaves_the_callers_blas_as_it_was():
+    model, patients = hdp.load("heart", "logistic"), HEART_DATA.table
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda rows: model.risk(patients.head(rows)), range(1, 900, 9)))
+        assert {one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas"} == {2}

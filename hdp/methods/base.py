@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, resample
-from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hdp.methods.calibration import PRECISION, subject_weights
@@ -35,6 +35,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     fixed: ClassVar[Params] = {}  # settings that only a study changes
     starts: ClassVar[tuple[Params, ...]] = ()  # what a search tries right after the defaults
     trials: ClassVar[int] = 15  # at the standard budget
+    evidence: ClassVar[float] = 1.0  # standard errors by which a trial must beat the defaults
     inner_folds: ClassVar[int] = 3
     calibration_precision: ClassVar[float] = PRECISION  # the pull toward no change
     max_rows: ClassVar[int] = 20_000  # a larger table is subsampled
@@ -65,7 +66,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: np.ndarray | None = None) -> Self:
         """The second of the two labels, in sorted order, is the outcome."""
         codes, labels = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan")
-        if type_of_target(labels, "y", raise_unknown=True) != "binary":
+        check_classification_targets(labels)
+        if type_of_target(labels) != "binary":
             raise ValueError("Only binary classification is supported.")
         if codes.shape[1] != len(self.task.fields):
             raise ValueError(f"X needs a column for each of the {len(self.task.fields)} fields.")

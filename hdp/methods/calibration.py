@@ -46,7 +46,9 @@ def fit_platt(
     return Platt(round(float(slope), 6), round(float(intercept), 6))
 
 
-def calibrated_loss(log_odds: np.ndarray, outcomes: np.ndarray, weights: np.ndarray) -> float:
+def calibrated_loss(
+    log_odds: np.ndarray, outcomes: np.ndarray, weights: np.ndarray, precision: float = PRECISION
+) -> float:
     """The log loss that these scores would have once calibrated: what every search minimises."""
-    calibrated = fit_platt(log_odds, outcomes, weights)(log_odds)
+    calibrated = fit_platt(log_odds, outcomes, weights, precision)(log_odds)
     return float(np.average(losses(calibrated, outcomes), weights=weights))

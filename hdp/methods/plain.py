@@ -153,8 +153,9 @@ class XGBoost(Plain):
         "leaf": Between(1.0, 0.05, 10),
     }
     fixed: ClassVar[Params] = {"trees": 120, "weighted": True}
-    starts = ({"columns": 1.0, "rate": 0.1, "leaf": 0.3}, {"rate": 0.02})  # sharp, and cautious
-    trials = 10
+    starts = ({"columns": 1.0, "rate": 0.07}, {"rate": 0.02})  # sharp, and cautious
+    trials = 8
+    evidence = 2.0
     inner_folds = 5
     calibration_precision = FIRM_PRECISION
     max_rows = 100_000

@@ -15,8 +15,8 @@ _HOPELESS = 0.02
 def tpe(part: TrainingPart, estimator_class: EstimatorClass, space: Space, given: Params) -> Params:
     """Optuna's TPE on calibrated log loss, starting from the defaults.
 
-    Another setting must beat the defaults by a standard error of the paired difference: on a few
-    hundred patients, the best of many trials is otherwise mostly luck.
+    Another setting must beat the defaults by more than the noise of the paired difference: on a
+    few hundred patients, the best of many trials is otherwise mostly luck.
     """
     standard = {**defaults(space), **given}
     trials = part.budget.trials(estimator_class.trials)
@@ -33,13 +33,13 @@ def tpe(part: TrainingPart, estimator_class: EstimatorClass, space: Space, given
         study.enqueue_trial(defaults(space) | {"blank": False})
     for start in estimator_class.starts:
         study.enqueue_trial(defaults(space) | start)
-    best, best_path = standard, None
+    best, best_path, precision = standard, None, estimator_class.calibration_precision
     for _ in range(trials):
         trial = study.ask()
         params = {**{name: _suggest(trial, name, one) for name, one in space.items()}, **given}
         path: list[float] = []
         for log_odds in part.fold_by_fold(estimator_class, params):
-            path.append(part.loss(log_odds))
+            path.append(part.loss(log_odds, precision))
             if best_path and path[-1] > best_path[len(path) - 1] + _HOPELESS:
                 study.tell(trial, path[-1] - best_path[len(path) - 1] + best_path[-1])
                 break
@@ -48,9 +48,10 @@ def tpe(part: TrainingPart, estimator_class: EstimatorClass, space: Space, given
             if best_path is None or path[-1] < best_path[-1]:
                 best, best_path = params, path
     before, after = (
-        part.losses(part.held_out(estimator_class, params)) for params in (standard, best)
+        part.losses(part.held_out(estimator_class, params), precision)
+        for params in (standard, best)
     )
-    return best if gain_lower_bound(before, after, 1.0) > 0 else standard
+    return best if gain_lower_bound(before, after, estimator_class.evidence) > 0 else standard
 
 
 def gain_lower_bound(before: np.ndarray, after: np.ndarray, standard_errors: float) -> float:

@@ -22,7 +22,7 @@ def curves(imputer: Imputer, effects: Effects) -> Exhibit:
         tables.append(pd.DataFrame({"field": field.name, "code": codes, "odds_ratio": ratios}))
     note = (
         "How each value multiplies the odds of the average training patient, with the other "
-        "findings held as they are."
+        "findings held as they are. A diamond marks this patient."
     )
     return Exhibit(
         "curves", "Curves of the additive model", note, pd.concat(tables, ignore_index=True)

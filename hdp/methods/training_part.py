@@ -74,13 +74,15 @@ class TrainingPart:
         known = self._held_out.get(_key(estimator_class, params))
         return list(self.fold_by_fold(estimator_class, params))[-1] if known is None else known
 
-    def loss(self, log_odds: np.ndarray) -> float:
+    def loss(self, log_odds: np.ndarray, precision: float = PRECISION) -> float:
         done = ~np.isnan(log_odds)
-        return calibrated_loss(log_odds[done], self.outcomes[done], self.weights[done])
+        return calibrated_loss(log_odds[done], self.outcomes[done], self.weights[done], precision)
 
-    def losses(self, log_odds: np.ndarray) -> np.ndarray:
+    def losses(self, log_odds: np.ndarray, precision: float = PRECISION) -> np.ndarray:
         """Each person's calibrated log loss."""
-        by_row = self.weights * losses(self.calibrated({}, log_odds).held_out, self.outcomes)
+        by_row = self.weights * losses(
+            self.calibrated({}, log_odds, precision).held_out, self.outcomes
+        )
         if self.groups is None:
             return by_row
         return np.bincount(self.groups, by_row)[np.unique(self.groups)]

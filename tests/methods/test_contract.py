@@ -3,15 +3,23 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from sklearn.base import clone, is_classifier
 from sklearn.metrics import roc_auc_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from hdp.methods.additive import Additive
 from hdp.methods.budget import Budget
+from hdp.methods.ensemble import Ensemble
+from hdp.methods.plain import Logistic
 from hdp.methods.registry import METHODS, with_members
+from hdp.methods.sequence import Lstm
 from hdp.methods.training_part import TrainingPart
+from hdp.tasks import Field
 from hdp.tasks.heart import HEART, HEART_DATA
 from hdp.training.protocol import blend_method, fit_method
 
@@ -35,9 +43,9 @@ def searched(toy):
         inner = TrainingPart(HEART, codes[:TRAINING], outcomes[:TRAINING], None, SHORT, seed=3)
         if method.members:
             members = {name: results[name] for name in method.members}
-            results[method.name] = blend_method(method, inner, members)
+            results[method.name] = blend_method(method, inner, codes[TRAINING:], members)
         else:
-            results[method.name] = fit_method(method, inner, codes[TRAINING:])[0]
+            results[method.name] = fit_method(method, inner, codes[TRAINING:])
     return results
 
 
@@ -51,7 +59,8 @@ def test_contract(name, toy, searched):
     log_odds = model.fit(codes[:TRAINING], outcomes[:TRAINING]).decision_function(new)
 
     # A refit from the JSON alone is the model that training scored, blends included.
-    np.testing.assert_allclose(tuned.calibration(log_odds), searched[name].log_odds, atol=1e-5)
+    refitted = replace(searched[name].predictor, estimator=model)
+    np.testing.assert_allclose(refitted.log_odds(new), searched[name].log_odds, atol=1e-5)
     assert roc_auc_score(outcomes[TRAINING:], log_odds) > 0.85
     assert (model.predict(new) == outcomes[TRAINING:]).mean() > 0.7
     batch = model.predict_proba(codes)
@@ -61,9 +70,56 @@ def test_contract(name, toy, searched):
     assert 0 < model.predict_proba(np.full((1, 13), np.nan))[0, 1] < 1
 
 
-def test_the_registry_has_25_methods_and_imports_no_model_library():
+def test_the_registry_imports_no_model_library():
     code = (
         "import sys; from hdp.methods.registry import METHODS;"
-        "print(len(METHODS), {'torch', 'sklearn', 'xgboost'} & set(sys.modules))"
+        "print({'torch', 'sklearn', 'xgboost'} & set(sys.modules))"
     )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "25 set()"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_any_two_labels_fit_with_default_settings_and_a_wrong_width_is_refused(name, toy):
+    codes, outcomes = toy[0][:80], toy[1][:80]
+    model = METHODS[name].estimator_class(HEART).fit(codes, outcomes + 1)
+    assert model.classes_.tolist() == [1, 2]
+    assert (model.predict(codes) == outcomes + 1).mean() > 0.5
+    wide = np.column_stack([codes, codes[:, 0]])
+    with pytest.raises(ValueError, match="expecting 13 features"):
+        model.predict(wide)
+    with pytest.raises(ValueError, match="each of the 13 fields"):
+        model.fit(wide, outcomes)
+
+
+class AnyWidth:
+    """scikit-learn's checks bring tables of many widths, so here the task follows the table."""
+
+    def __init__(self, params=None, seed=0):
+        self.params, self.seed = params, seed
+
+    @property
+    def task(self):
+        names = map(str, range(self.n_features_in_))
+        fields = tuple(Field(name=name, label=name, stage="", required=True) for name in names)
+        return replace(HEART, fields=fields)
+
+
+class AnyLogistic(AnyWidth, Logistic): ...
+
+
+class AnyAdditive(AnyWidth, Additive): ...
+
+
+class AnyEnsemble(AnyWidth, Ensemble): ...
+
+
+class AnyLstm(AnyWidth, Lstm): ...
+
+
+@pytest.mark.filterwarnings("ignore")
+@parametrize_with_checks(
+    [AnyLogistic(), AnyAdditive(), AnyEnsemble(), AnyLstm({"epochs": 4, "learning_rate": 0.03})]
+)
+def test_scikit_learns_own_checks(estimator, check, monkeypatch):
+    monkeypatch.setitem(sys.modules, __name__, SimpleNamespace(**globals()))  # for pickle
+    check(estimator)

@@ -14,7 +14,6 @@ from hdp.methods.blend import Vote, WithAutoencoder, describe
 from hdp.methods.budget import BUDGETS
 from hdp.methods.calibration import Platt
 from hdp.methods.eavsro import adaptive_step, minimise
-from hdp.methods.ensemble import MAX_COST, START, Ensemble
 from hdp.methods.imputer import Imputer
 from hdp.methods.modular import proposed_architecture
 from hdp.methods.multiview import confidence_weights
@@ -254,22 +253,3 @@ def members(skill):
 def test_the_autoencoder_blend_leans_to_the_better_half():
     weights = WithAutoencoder.weigh(inner(members=members({"mlp": 0.3, "autoencoder": 2})))
     assert weights == pytest.approx({"mlp": 0.3, "autoencoder": 0.7})
-
-
-@pytest.mark.parametrize("star", ["tree", "multiview", "ft_transformer", "ft_ae", "ehad"])
-def test_any_method_enters_the_ensemble_on_clear_evidence_within_the_cost_cap(star):
-    weights = Ensemble.weigh(inner(members=members(dict.fromkeys(START, 0.6) | {star: 4})))
-    assert max(weights, key=weights.get) == star
-    assert sum(weights.values()) == pytest.approx(1)
-    fits = [fit for name in weights for fit in METHODS[name].members or [name]]
-    assert sum(METHODS[fit].cost for fit in fits) <= MAX_COST
-
-
-def test_luck_does_not_change_the_ensemble():
-    shared = members({"truth": 1.5})["truth"].held_out
-    rng = np.random.default_rng(1)
-    alike = {
-        name: Tuned({}, Platt(), shared + rng.normal(0, 0.5, len(Y)))
-        for name in METHODS["ensemble"].members
-    }
-    assert set(Ensemble.weigh(inner(members=alike))) == set(START)

@@ -5,6 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from hdp.risk.model import RiskModel
+from hdp.ui.charts import terms
 from hdp.ui.charts.exhibits import exhibit_chart
 from hdp.ui.frame import chart, escape_markdown
 
@@ -13,9 +14,16 @@ def show_exhibits(model: RiskModel, patient: pd.DataFrame, key: str) -> None:
     exhibits = model.exhibits(patient)
     if not exhibits:
         st.caption(f"{model.label} has no maps, votes or weights to show.")
-    not_done = np.isnan(model.task.encode(patient)[0])
+    codes = model.task.encode(patient)[0]
+    not_done = np.isnan(codes)
     for exhibit in exhibits:
         st.markdown(f"**{exhibit.title}**")
-        chart(exhibit_chart(exhibit, model.task, not_done), key=f"{key} {exhibit.title}")
+        if exhibit.kind == "curves":
+            drawn = terms.curves(exhibit.table, model.task, codes)
+        elif exhibit.kind == "odds_ratios":
+            drawn = terms.odds_ratios(exhibit.table)
+        else:
+            drawn = exhibit_chart(exhibit, model.task, not_done)
+        chart(drawn, key=f"{key} {exhibit.title}")
         grey = exhibit.kind in ("fields", "pairs") and not_done.any()
         st.caption(escape_markdown(exhibit.note) + " Grey fields were not done." * bool(grey))
