@@ -57,6 +57,14 @@ def weighting_cost(position: np.ndarray, scores: np.ndarray) -> float:
     return 1 / max(float(field_weights(position) @ scores), 1e-12)
 
 
+def choose_weights(part: TrainingPart) -> list[float]:
+    """The fields' weights that EAVSRO finds for equation 4."""
+    scores = chi_squares(part)
+    box = np.zeros(len(scores)), np.ones(len(scores))
+    found = minimise(lambda position: weighting_cost(position, scores), *box, seed=part.seed)
+    return field_weights(found.position).round(4).tolist()
+
+
 def detection_cost(called: np.ndarray, outcomes: np.ndarray) -> float:
     """Equation 9: one over the critical success index, plus the false positive rate."""
     ill = outcomes == 1
@@ -77,7 +85,8 @@ class AdaptiveDeepSvm(Network):
 
     Ours: weights multiply, as the prose says, though equation 3 prints a sum. The second hidden
     layer has 16 units, the learning rate is searched on a log scale, and one member of EAVSRO's
-    population starts at our default.
+    population starts at our default. The paper gives no C or gamma and does not tune them: we fix C
+    at 0.3 and gamma at a tenth of scikit-learn's, for a margin smooth enough to be a risk.
     """
 
     fixed: ClassVar[Params] = {
@@ -91,10 +100,7 @@ class AdaptiveDeepSvm(Network):
 
     @classmethod
     def search(cls, part: TrainingPart) -> Params:
-        scores = chi_squares(part)
-        box = np.zeros(len(scores)), np.ones(len(scores))
-        found = minimise(lambda position: weighting_cost(position, scores), *box, seed=part.seed)
-        given = {**cls.given(part), "weights": field_weights(found.position).round(4).tolist()}
+        given = {**cls.given(part), "weights": choose_weights(part)}
         if part.budget.name == "quick":
             return given
 
@@ -112,6 +118,12 @@ class AdaptiveDeepSvm(Network):
             start=_NETWORK_START,
         )
         return {**given, **network_settings(found.position)}
+
+    @classmethod
+    def reselected(cls, params: Params, part: TrainingPart, fold: int) -> Params:
+        if not params.get("weights"):
+            return params
+        return {**params, "weights": part.without_fold(choose_weights, cls.inner_folds, fold)}
 
     @property
     def weights(self) -> np.ndarray:

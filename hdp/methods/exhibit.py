@@ -22,6 +22,8 @@ class Exhibit:
     title: str
     note: str
     table: pd.DataFrame
+    usual: pd.DataFrame | None = None  # the same table, as a mean over the training patients
+    flat: bool = False  # the table says nothing, and the note says why
 
     def calibrated(self, slope: float) -> Self:
         """With any odds ratios as they are once the log odds are multiplied by `slope`."""

@@ -1,9 +1,12 @@
 """The features of Rathod et al. (doi:10.1371/journal.pone.0348670): derived, winsorised, chosen."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import RFECV
 
+from hdp.methods.base import Classifier
 from hdp.methods.imputer import Imputer, shared_imputer
 from hdp.methods.training_part import TrainingPart
 
@@ -38,6 +41,11 @@ class Features:
         self.centre, self.scale = clipped.mean(axis=0), np.maximum(clipped.std(axis=0), 1e-9)
         self.scale[is_category] = 1
 
+    def by_field(self, by_feature: np.ndarray) -> np.ndarray:
+        """Fold the last axis back onto the fields. A field gets the mean over the features that it
+        feeds: their sum would reward it for feeding many."""
+        return by_feature @ (self.shares / np.maximum(self.shares.sum(axis=0), 1e-12))
+
     def __call__(self, filled: np.ndarray) -> np.ndarray:
         return (np.clip(self._raw(filled), self.low, self.high) - self.centre) / self.scale
 
@@ -46,7 +54,13 @@ class Features:
         return np.column_stack([filled, *(one.values for one in derived)])[:, self.keep]
 
 
-def select(part: TrainingPart) -> list[int] | None:
+@dataclass(frozen=True)
+class Selection:
+    kept: list[int]
+    by_fold: list[list[int]]  # as many features, eliminated without that inner fold's rows
+
+
+def select(part: TrainingPart) -> Selection | None:
     """RFECV with the paper's forest, once per fold for all seven of its methods.
 
     Ours: the standard budget has half the trees, and the quick one keeps every feature.
@@ -63,8 +77,12 @@ def select(part: TrainingPart) -> list[int] | None:
         max_samples=5000 if len(filled) > 10_000 else None,
         random_state=part.seed,
     )
-    selector = RFECV(
-        forest, min_features_to_select=part.task.min_features, cv=part.folds(3), scoring="roc_auc"
-    )
+    folds, fewest = part.folds(Classifier.inner_folds), part.task.min_features
+    selector = RFECV(forest, min_features_to_select=fewest, cv=folds, scoring="roc_auc")
     selector.fit(Features(imputer, filled)(filled), part.outcomes)
-    return np.flatnonzero(selector.support_).tolist()
+    # RFECV has already run an elimination inside each inner fold, so those cost nothing more.
+    results = selector.cv_results_
+    step = list(results["n_features"]).index(selector.n_features_)
+    supports = [results[f"split{fold}_support"][step] for fold in range(len(folds))]
+    kept, *by_fold = (np.flatnonzero(one).tolist() for one in (selector.support_, *supports))
+    return Selection(kept, by_fold)

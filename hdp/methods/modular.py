@@ -9,11 +9,11 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 from torch import Tensor, nn
 
 from hdp.methods.exhibit import Exhibit
 from hdp.methods.features import Features
+from hdp.methods.maps import UsualMap, is_flat, shares
 from hdp.methods.nets import convolutional, dense, transformer
 from hdp.methods.nets.trainer import Criterion, Examples, Recipe, predict, tensor, train
 from hdp.methods.network import Draw, Network
@@ -22,7 +22,8 @@ from hdp.methods.space import Between, Choice, Params, Space
 from hdp.methods.training_part import TrainingPart
 from hdp.tasks import Dataset
 
-_LOOKED = "It shows where the network looked, not why the risk is what it is."
+_MAPPED_ROWS = 300  # at most, for the average patient's maps
+GRAD_CAM, ATTENTION, PAIRS = "Grad-CAM", "CLS attention", "Field-by-field attention"
 _SHARED: Space = {
     "learning_rate": Between(0.003, 0.001, 0.02),
     "weight_decay": Between(0.02, 1e-4, 0.1),
@@ -46,7 +47,10 @@ def proposed_architecture(dataset: Dataset) -> tuple[str, str]:
 
 
 class Modular(Network):
-    fixed: ClassVar[Params] = {**Network.fixed, "features": None}
+    """`features` lists the inputs to keep. By default that is all, or all but the `derived`."""
+
+    fixed: ClassVar[Params] = {**Network.fixed, "features": None, "derived": True}
+    notes: ClassVar[dict[str, str]] = {}  # how to read each of its maps, by title
 
     @classmethod
     def search(cls, part: TrainingPart) -> Params:
@@ -55,22 +59,45 @@ class Modular(Network):
         every = super().search(part)
         if part.prepared is None:
             return every
-        selected = {**every, "features": part.prepared}
+        selected = {**every, "features": part.prepared.kept}
         before, after = (part.losses(part.held_out(cls, one)) for one in (every, selected))
         return selected if gain_lower_bound(before, after, 1.0) > 0 else every
+
+    @classmethod
+    def reselected(cls, params: Params, part: TrainingPart, fold: int) -> Params:
+        if part.prepared is None or params.get("features") != part.prepared.kept:
+            return params
+        return {**params, "features": part.prepared.by_fold[fold]}
 
     def inputs(self, filled: np.ndarray) -> np.ndarray:
         return self.features_(filled)
 
     def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
         filled = self.imputer_.fill(codes)
-        self.features_ = Features(self.imputer_, filled, self.settings["features"])
+        plain = None if self.settings["derived"] else list(range(filled.shape[1]))
+        self.features_ = Features(self.imputer_, filled, self.settings["features"] or plain)
         super()._fit(codes, outcomes, groups)
+        sample = filled[:: -(-len(filled) // _MAPPED_ROWS)]
+        raw = self.raw_maps(self.inputs(sample))
+        self.usual_maps_ = {
+            title: UsualMap(maps.mean(axis=0), is_flat(raw[title]))
+            for title, maps in self.maps(sample).items()
+        }
 
-    def _by_field(self, title: str, note: str, by_feature: np.ndarray) -> Exhibit:
-        weights = by_feature @ self.features_.shares
-        table = pd.DataFrame({"weight": weights / max(weights.sum(), 1e-12)}, self.task.names)
-        return Exhibit("fields", title, f"{note} {_LOOKED}", table)
+    def raw_maps(self, inputs: np.ndarray) -> dict[str, np.ndarray]:
+        """Where the network looks among its own inputs, by title. These decide what is flat."""
+        return {}
+
+    def maps(self, filled: np.ndarray) -> dict[str, np.ndarray]:
+        """Each row's maps as shares of the fields, by title."""
+        raw = self.raw_maps(self.inputs(filled))
+        return {title: shares(self.features_.by_field(maps)) for title, maps in raw.items()}
+
+    def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
+        return [
+            self.usual_maps_[title].beside(maps[0], self.task.names, title, self.notes[title])
+            for title, maps in self.maps(filled).items()
+        ]
 
 
 class Mlp(Modular):
@@ -95,6 +122,9 @@ class Mlp(Modular):
 class Cnn(Modular):
     space: ClassVar[Space] = {**_SHARED, "kernel": Choice(3, 7, 15)}
     fixed: ClassVar[Params] = {**Modular.fixed, "cbam": True}
+    notes: ClassVar[dict[str, str]] = {
+        GRAD_CAM: "Each field’s share of the CNN’s support for the answer that it favours."
+    }
     network_: convolutional.Cnn
     trials = 3
 
@@ -102,44 +132,56 @@ class Cnn(Modular):
         shape = {name: settings[name] for name in ("kernel", "dropout", "cbam")}
         return convolutional.Cnn(inputs=inputs, channels=8, **shape)
 
-    def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
-        support = self.network_.grad_cam(tensor(self.inputs(filled)))[0].double().numpy()
-        note = "Each field’s share of the CNN’s support for the answer that it favours."
-        return [self._by_field("Grad-CAM", note, support)]
+    def raw_maps(self, inputs: np.ndarray) -> dict[str, np.ndarray]:
+        return {GRAD_CAM: self.network_.grad_cam(tensor(inputs)).double().numpy()}
 
 
 class Transformer(Modular):
+    """Ours: AdamW, since Adam's L2 penalty flattens so small a network's attention; a start that
+    keeps the tokens apart; and no derived features unless RFECV's clearly help. `unmixed` off,
+    `derived` on and the `adam` optimiser give the paper's network."""
+
     space: ClassVar[Space] = {
         **_SHARED,
-        "learning_rate": Between(0.002, 0.001, 0.01),
-        "weight_decay": Between(0.003, 1e-4, 0.02),
+        "learning_rate": Between(0.005, 0.003, 0.008),
+        "weight_decay": Between(0.003, 1e-4, 0.1),
     }
-    fixed: ClassVar[Params] = {**Modular.fixed, "width": 16, "blocks": 2, "heads": 2}
+    fixed: ClassVar[Params] = {
+        **Modular.fixed,
+        "width": 16,
+        "blocks": 2,
+        "heads": 2,
+        "optimiser": "adamw",
+        "unmixed": True,
+        "derived": False,
+    }
+    notes: ClassVar[dict[str, str]] = {
+        ATTENTION: "Each field’s share of the attention of the token that gives the answer, "
+        "weighted by how much that field has to tell beyond the average patient’s.",
+        PAIRS: "How each row’s field divides its attention among the columns.",
+    }
     network_: transformer.FtTransformer
     trials = 3
     max_rows = 3000
 
     def build(self, inputs: int, settings: dict[str, Any]) -> nn.Module:
         shape = {name: settings[name] for name in ("width", "blocks", "heads", "dropout")}
-        return transformer.FtTransformer(inputs=inputs, **shape)
+        network = transformer.FtTransformer(inputs=inputs, **shape)
+        if settings["unmixed"]:
+            network.start_unmixed()
+        return network
 
-    def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
-        inputs, shares, names = self.inputs(filled), self.features_.shares, self.task.names
-        pairs = shares.T @ predict(self.network_.feature_attention, inputs)[0] @ shares
-        pairs /= np.maximum(pairs.sum(axis=1, keepdims=True), 1e-12)
-        return [
-            self._by_field(
-                "CLS attention",
-                "Each field’s share of the attention of the token that gives the answer.",
-                predict(self.network_.cls_attention, inputs)[0],
-            ),
-            Exhibit(
-                "pairs",
-                "Field-by-field attention",
-                f"How each row’s field divides its attention among the columns. {_LOOKED}",
-                pd.DataFrame(pairs, names, names),
-            ),
-        ]
+    def raw_maps(self, inputs: np.ndarray) -> dict[str, np.ndarray]:
+        return {
+            ATTENTION: predict(self.network_.cls_attention, inputs),
+            PAIRS: predict(self.network_.feature_attention, inputs),
+        }
+
+    def maps(self, filled: np.ndarray) -> dict[str, np.ndarray]:
+        inputs, by_field = self.inputs(filled), self.features_.by_field
+        pairs = by_field(by_field(predict(self.network_.feature_attention, inputs)).mT).mT
+        weighted = by_field(predict(self.network_.weighted_attention, inputs))
+        return {ATTENTION: shares(weighted), PAIRS: shares(pairs)}
 
 
 class Autoencoder(Modular):

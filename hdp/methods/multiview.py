@@ -22,8 +22,8 @@ from hdp.methods.space import Between, Choice, Params, Space
 def confidence_weights(risks: np.ndarray) -> np.ndarray:
     """Each member's weight for each patient, from risks of shape (members, patients).
 
-    Ours: equation 3 omits the confidence that the prose describes. We follow the prose, and take
-    confidence to be the probability of the class that the member favours.
+    Ours: equation 3 is a hard vote, and omits the confidence that the prose describes. We follow
+    the prose and average probabilities, taking confidence to be that of the class favoured.
     """
     confidence = np.maximum(risks, 1 - risks)
     return confidence / confidence.sum(axis=0)
@@ -34,7 +34,9 @@ class MultiView(Network):
 
     Ours: equation 2 has one weight vector while the prose wants weights per patient, so the gate
     is a small network trained on the label. Layer sizes and the trees' settings are ours too.
-    The fixed settings are the paper's ablations.
+    The paper says that its codes compress, yet its code sizes, 8 to 64, exceed every heart view's
+    width: we keep its sizes. The extra-trees selection in its introduction is absent from its
+    method, so it is off. The fixed settings are the ablations, these two included.
     """
 
     space: ClassVar[Space] = {"code": Choice(8, 16), "leaf": Between(6, 1, 15)}
@@ -43,9 +45,11 @@ class MultiView(Network):
         "learning_rate": 0.005,
         "weight_decay": 0.01,
         "one_view": False,
+        "fields": None,  # the names of those that the views may use
+        "codes": "sized",  # by `code`; or "halved", to half of each view's columns; or "none"
         "gate": "patient",  # or "fixed", or "none"
-        "weighting": "confidence",  # or "equal"
-        "members": ["extra_trees", "forest", "xgboost"],
+        "weighting": "confidence",  # or "equal", or "vote"
+        "members": ["extra_trees", "forest", "xgboost"],  # with none, the gate's head answers
     }
     network_: dense.MultiView
     trials = 3
@@ -54,13 +58,20 @@ class MultiView(Network):
     def build(self, inputs: int, settings: dict[str, Any]) -> nn.Module:
         fields = [self.task.fields[owner] for owner in self.imputer_.owner]
         views = np.array(["all" if settings["one_view"] else field.view for field in fields])
-        self.views_ = list(dict.fromkeys(views.tolist()))
-        columns = [np.flatnonzero(views == view).tolist() for view in self.views_]
-        return dense.MultiView(views=columns, code=settings["code"], gate=settings["gate"])
+        used = np.isin([field.name for field in fields], settings["fields"] or self.task.names)
+        self.views_ = list(dict.fromkeys(views[used].tolist()))
+        columns = [np.flatnonzero(used & (views == view)).tolist() for view in self.views_]
+        sizes = {
+            "sized": [settings["code"]] * len(columns),
+            "halved": [-(-len(view) // 2) for view in columns],
+            "none": None,
+        }
+        return dense.MultiView(views=columns, sizes=sizes[settings["codes"]], gate=settings["gate"])
 
     def learn(self, draw: Draw, recipe: Recipe, validation: Examples | None) -> None:
         unsupervised = replace(recipe, learning_rate=0.01, weight_decay=1e-5)
-        train(self.network_, draw, unsupervised, objective=dense.reconstruct)
+        if self.network_.encoders:
+            train(self.network_, draw, unsupervised, objective=dense.reconstruct)
         self.network_.encoders.requires_grad_(False)
         super().learn(draw, recipe, validation)
         # In single precision a code's last digit varies with the batch, and can cross a split.
@@ -91,18 +102,23 @@ class MultiView(Network):
         """Their risks and their weights."""
         codes = self._recalibrated(filled)
         risks = np.array([member.predict_proba(codes)[:, 1] for member in self.members_.values()])
-        if self.settings["weighting"] == "equal":
-            return risks, np.full(risks.shape, 1 / len(risks))
-        return risks, confidence_weights(risks)
+        if self.settings["weighting"] == "confidence":
+            return risks, confidence_weights(risks)
+        risks = risks.round() if self.settings["weighting"] == "vote" else risks
+        return risks, np.full(risks.shape, 1 / len(risks))
 
     def log_odds(self, filled: np.ndarray) -> np.ndarray:
+        if not self.members_:
+            with torch.inference_mode():
+                return self.network_(torch.tensor(filled)).numpy()
         risks, weights = self._members(filled)
         return to_log_odds((risks * weights).sum(axis=0))
 
     def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
         with torch.inference_mode():
-            codes = torch.cat(self.network_.codes(torch.tensor(filled)), dim=1)
-            gate = self.network_.weights(codes).reshape(len(self.views_), -1).mean(1).numpy()
+            codes = self.network_.codes(torch.tensor(filled))
+            opened = self.network_.weights(torch.cat(codes, dim=1))[0]
+            gate = [float(view.mean()) for view in opened.split([code.shape[1] for code in codes])]
         risks, weights = self._members(filled)
         labels = [METHODS[name].label for name in self.members_]
         return [

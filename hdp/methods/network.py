@@ -5,10 +5,12 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.special import expit
 from torch import nn
 
 from hdp.methods.base import Classifier
 from hdp.methods.budget import BUDGETS
+from hdp.methods.calibration import to_log_odds
 from hdp.methods.imputer import blank
 from hdp.methods.nets.augment import NOISE
 from hdp.methods.nets.trainer import Examples, Recipe, predict, seeded, train
@@ -25,7 +27,7 @@ _BLANKED_SHARE = 0.6
 
 class Network(Classifier):
     """Any field of the trainer's `Recipe` may be a setting, and so may `test_noise`, the number
-    of noisy copies whose scores are averaged."""
+    of noisy copies whose probabilities are averaged."""
 
     fixed: ClassVar[Params] = {"epochs": BUDGETS["standard"].epochs, "test_noise": 0}
     trials = 5
@@ -76,4 +78,5 @@ class Network(Classifier):
             return predict(self.network_, inputs)
         # The same noise for every row, so that a risk does not depend on the rest of its batch.
         noise = np.random.default_rng(self.seed).normal(0, NOISE, (copies, inputs.shape[1]))
-        return np.mean([predict(self.network_, inputs + shift) for shift in noise], axis=0)
+        risks = [expit(predict(self.network_, inputs + shift)) for shift in noise]
+        return to_log_odds(np.mean(risks, axis=0))

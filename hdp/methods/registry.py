@@ -35,6 +35,10 @@ class Method:
         return pkgutil.resolve_name(f"hdp.methods.{self.estimator}")
 
 
+def _comparator(name: str, label: str, estimator: str) -> Method:
+    return Method(name, label, MULTIVIEW, estimator, on_request=True)
+
+
 def _modular(name: str, label: str, estimator: str) -> Method:
     return Method(name, label, MODULAR, f"modular:{estimator}", prepare="features:select")
 
@@ -60,6 +64,11 @@ _METHODS = (
     Method("adaboost", "AdaBoost", PLAIN, "plain:AdaBoost"),
     Method("ann", "Neural network (ANN)", PLAIN, "plain:Ann"),
     Method("multiview", "Multi-view autoencoder", MULTIVIEW, "multiview:MultiView"),
+    _comparator("tabnet", "TabNet", "comparators:TabNet"),
+    _comparator("tab_transformer", "TabTransformer", "comparators:TabTransformer"),
+    _comparator("saint", "SAINT", "comparators:Saint"),
+    _comparator("node", "NODE", "comparators:Node"),
+    _comparator("catboost", "CatBoost", "cat_boost:CatBoost"),
     Method("rfe_hybrid", "RFE hybrid", RFE, "rfe_hybrid:RfeHybrid"),
     Method("ad_svm", "Adaptive deep SVM", AD_SVM, "ad_svm:AdaptiveDeepSvm"),
     Method("cnn_lstm", "CNN-LSTM", AD_SVM, "sequence:CnnLstm"),

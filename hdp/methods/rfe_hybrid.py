@@ -18,7 +18,6 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from hdp.methods.base import Classifier
-from hdp.methods.blend import vote_note
 from hdp.methods.calibration import to_log_odds
 from hdp.methods.distances import NearestNeighbours
 from hdp.methods.exhibit import Exhibit
@@ -41,52 +40,62 @@ MEMBERS: dict[str, Callable[..., Any]] = {
     "ann": partial(MLPClassifier, max_iter=40, learning_rate_init=0.005),
 }
 
-# Table 4, with the paper's optimum first in each list. Ours: the MLP's grid, as the table repeats
-# the SVM's there by mistake; and no leaf size for kNN, since it changes no prediction.
+# The ranges of Table 4. Its optima were tuned on Cleveland's patients, so they get no favour here.
+# Ours: the MLP's grid, as the table repeats the SVM's there by mistake; and no leaf size for kNN,
+# since it changes no prediction.
 GRIDS: dict[str, dict[str, list]] = {
     "logistic": {"C": [1, 5, 10, 15, 20, 25]},
     "tree": {"criterion": ["gini", "entropy"]},
     "svm": {
-        "C": [0.1, 0.01, 0.25, 0.5, 0.75, 1, 10, 100],
-        "gamma": [1, 0.75, 0.5, 0.25, 0.1, 0.01, 0.001],
+        "C": [0.01, 0.1, 0.25, 0.5, 0.75, 1, 10, 100],
+        "gamma": [0.001, 0.01, 0.1, 0.25, 0.5, 0.75, 1],
         "kernel": ["linear", "rbf", "poly"],
     },
-    "knn": {"n_neighbors": [12, *range(1, 12), *range(13, 56)]},
+    "knn": {"n_neighbors": list(range(1, 56))},
     "naive_bayes": {"var_smoothing": [1e-9]},
     "forest": {
-        "n_estimators": [25, 1, 5, 10, 15, 20, 30],
-        "max_depth": [4, 3, 5],
-        "max_leaf_nodes": [20, 10, 15],
-        "min_samples_leaf": [20, 10, 15, 25],
+        "n_estimators": [1, 5, 10, 15, 20, 25, 30],
+        "max_depth": [3, 4, 5],
+        "max_leaf_nodes": [10, 15, 20],
+        "min_samples_leaf": [10, 15, 20, 25],
     },
     "xgboost": {
-        "learning_rate": [0.1, 0.05, 0.15, 0.2],
-        "max_depth": [5, 3, 4],
-        "gamma": [0.3, 0.0, 0.1, 0.2],
+        "learning_rate": [0.05, 0.1, 0.15, 0.2],
+        "max_depth": [3, 4, 5],
+        "gamma": [0.0, 0.1, 0.2, 0.3],
     },
-    "ann": {"alpha": [0.1, 0.001, 1], "hidden_layer_sizes": [32, 16, 100]},
+    "ann": {"alpha": [0.001, 0.1, 1], "hidden_layer_sizes": [16, 32, 100]},
 }
-OPTIMA = {name: {key: values[0] for key, values in grid.items()} for name, grid in GRIDS.items()}
+
+
+def ranker() -> LogisticRegression:
+    """Ours: logistic regression ranks the fields; the paper names no model."""
+    return LogisticRegression(max_iter=500)
+
+
+def standard_values(part: TrainingPart) -> np.ndarray:
+    """One standardised column for each field."""
+    imputer = shared_imputer(part.task, part.codes)
+    return scale(pd.DataFrame(imputer.values(imputer.fill(part.codes))))
 
 
 def eliminate(part: TrainingPart) -> list[str]:
-    """The six fields that survive. Ours: logistic regression ranks them; the paper names none."""
-    imputer = shared_imputer(part.task, part.codes)
-    values = pd.DataFrame(imputer.values(imputer.fill(part.codes)))
-    if values.shape[1] <= FIELDS_KEPT:
-        return part.task.names
-    ranking = RFE(LogisticRegression(max_iter=500), n_features_to_select=FIELDS_KEPT)
-    return values.columns[ranking.fit(scale(values), part.outcomes).support_].tolist()
+    """The six fields that survive."""
+    if len(names := part.task.names) <= FIELDS_KEPT:
+        return names
+    ranking = RFE(ranker(), n_features_to_select=FIELDS_KEPT)
+    return np.array(names)[ranking.fit(standard_values(part), part.outcomes).support_].tolist()
 
 
 class RfeHybrid(Classifier):
-    """Six fields, then eight grid-searched classifiers that vote.
+    """Six fields, then eight grid-searched classifiers.
 
-    Ours: the risk is the mean of their probabilities, and `predict` is the vote. Below the paper
-    budget, each grid is sampled.
+    Ours: the paper says only that they are "integrated". The risk is the mean of their
+    probabilities, and `predict` is their vote. Below the paper budget each grid is sampled, and
+    on the quick one the members keep their libraries' defaults.
     """
 
-    fixed: ClassVar[Params] = {"fields": None, "members": OPTIMA}
+    fixed: ClassVar[Params] = {"fields": None, "members": {name: {} for name in MEMBERS}}
     trials = 5
     max_rows = 2500
 
@@ -101,18 +110,26 @@ class RfeHybrid(Classifier):
         return min(options, key=lambda params: part.loss(part.held_out(cls, params)))
 
     @classmethod
+    def reselected(cls, params: Params, part: TrainingPart, fold: int) -> Params:
+        if not params.get("fields"):
+            return params
+        return {**params, "fields": part.without_fold(eliminate, cls.inner_folds, fold)}
+
+    @classmethod
     def grid_search(cls, part: TrainingPart, member: str, fields: list[str] | None) -> Params:
-        """One member's most accurate settings on the inner folds."""
-        others = [point for point in ParameterGrid(GRIDS[member]) if point != OPTIMA[member]]
-        order = np.random.default_rng(part.seed).permutation(len(others))
-        tried = part.budget.trials(cls.trials, paper=len(others) + 1)
-        points = [OPTIMA[member], *(others[i] for i in order[: tried - 1])]
+        """One member's most accurate settings on the inner folds. Log loss breaks a tie."""
+        if part.budget.name == "quick":
+            return {}
+        grid = ParameterGrid(GRIDS[member])
+        order = np.random.default_rng(part.seed).permutation(len(grid))
+        points = [grid[int(i)] for i in order[: part.budget.trials(cls.trials, paper=len(grid))]]
 
-        def accuracy(point: Params) -> float:
+        def errors(point: Params) -> tuple[int, float]:
             alone = {"fields": fields, "members": {member: point}, "blank": False}
-            return float(np.mean((part.held_out(cls, alone) >= 0) == part.outcomes))
+            log_odds = part.held_out(cls, alone)
+            return int(((log_odds >= 0) != part.outcomes).sum()), part.loss(log_odds)
 
-        return max(points, key=accuracy) if len(points) > 1 else points[0]
+        return min(points, key=errors) if len(points) > 1 else points[0]
 
     def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
         self.kept_ = np.isin(self.task.names, self.settings["fields"] or self.task.names)
@@ -133,7 +150,7 @@ class RfeHybrid(Classifier):
         return to_log_odds(self.member_risks(filled).mean(axis=0))
 
     def calls(self, filled: np.ndarray) -> np.ndarray:
-        """The majority vote. Ours: the mean probability breaks a tie."""
+        """The majority vote. The mean probability breaks a tie."""
         risks = self.member_risks(filled)
         votes = (risks >= 0.5).mean(axis=0)
         return np.where(votes == 0.5, risks.mean(axis=0), votes) >= 0.5
@@ -144,7 +161,11 @@ class RfeHybrid(Classifier):
         votes = pd.DataFrame({"risk": risks, "weight": 1 / len(risks)}, labels)
         kept = pd.DataFrame({"weight": self.kept_ / self.kept_.sum()}, self.task.names)
         note = "The members see only these. The others still inform any gap among them."
+        count = (
+            f"{(risks >= 0.5).sum()} of {len(risks)} members vote for the outcome. The paper does "
+            "not say how it combines them; the risk shown is their calibrated mean."
+        )
         return [
-            Exhibit("members", "Votes", vote_note(risks), votes),
+            Exhibit("members", "Votes", count, votes),
             Exhibit("fields", "Fields kept by elimination", note, kept),
         ]

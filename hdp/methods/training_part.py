@@ -1,7 +1,7 @@
 """The rows that one model may learn from, and their inner folds."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -51,6 +51,7 @@ class TrainingPart:
     prepared: Any = None  # the result of the method's `prepare` step
     members: Mapping[str, Tuned] = field(default_factory=dict)
     _held_out: dict[tuple, np.ndarray] = field(default_factory=dict, init=False)
+    _selected: dict[tuple, Any] = field(default_factory=dict, init=False)
 
     @property
     def weights(self) -> np.ndarray:
@@ -59,12 +60,22 @@ class TrainingPart:
     def folds(self, count: int) -> Folds:
         return stratified_folds(self.outcomes, self.groups, count, self.seed)
 
+    def without_fold(self, select: Callable[["TrainingPart"], Any], count: int, fold: int) -> Any:
+        """What `select` finds without one of `count` inner folds, found once for all trials."""
+        if (key := (select, count, fold)) not in self._selected:
+            rows = self.folds(count)[fold][0]
+            groups = None if self.groups is None else self.groups[rows]
+            rest = self.codes[rows], self.outcomes[rows], groups
+            self._selected[key] = select(TrainingPart(self.task, *rest, self.budget, self.seed))
+        return self._selected[key]
+
     def fold_by_fold(self, estimator_class: EstimatorClass, params: Params) -> Iterator[np.ndarray]:
         """Held-out log odds after each inner fold, NaN for rows not yet reached."""
         log_odds = np.full(len(self.outcomes), np.nan)
-        for fit, held in self.folds(estimator_class.inner_folds):
+        for fold, (fit, held) in enumerate(self.folds(estimator_class.inner_folds)):
             groups = None if self.groups is None else self.groups[fit]
-            model = estimator_class(self.task, params, self.seed)
+            own = estimator_class.reselected(params, self, fold)
+            model = estimator_class(self.task, own, self.seed)
             model.fit(self.codes[fit], self.outcomes[fit], groups)
             log_odds[held] = model.decision_function(self.codes[held])
             yield log_odds

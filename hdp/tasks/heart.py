@@ -239,6 +239,7 @@ HEART = Task(
     next_pages={"Rhythm": "Next step: atrial fibrillation burden from a rhythm recording"},
     derive=derive,
     min_features=5,
+    more_methods=("tabnet", "tab_transformer", "saint", "node", "catboost"),
     card=Card(
         source="UCI Heart Disease, doi:10.24432/C52P4X, less two repeated rows.",
         credit="Janosi, Steinbrunn, Pfisterer and Detrano",

@@ -21,7 +21,8 @@ T = TypeVar("T")
 @cache
 def libraries() -> dict[str, str]:
     versions = {}
-    for name in ("numpy", "scipy", "scikit-learn", "torch", "xgboost", "xgboost-cpu", "optuna"):
+    models = "scikit-learn", "torch", "xgboost", "xgboost-cpu", "catboost"
+    for name in ("numpy", "scipy", *models, "optuna"):
         with suppress(importlib.metadata.PackageNotFoundError):
             versions[name] = importlib.metadata.version(name)
     return versions

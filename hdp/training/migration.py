@@ -15,6 +15,7 @@ _SHARED: Params = {"directed": False}
 _BY_METHOD: dict[str, Params] = {
     "ensemble": {"pooling": "risks"},
     "xgboost": {"trees": 200, "weighted": False},
+    "ft_transformer": {"optimiser": "adam", "unmixed": False, "derived": True},
 }
 # By a task's name or else its layout: the fields that have since been given a direction.
 _FIELDS: dict[str, dict[str, Params]] = {

@@ -10,7 +10,7 @@ DIVERGING = [LOWERS, "#FFFFFF", RAISES]
 
 # Okabe and Ito's colours, and two of Tol's. Models that share a colour differ in dash.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#999933")
-_DASHES = ("solid", "dash", "dot")
+_DASHES = ("solid", "dash", "dot", "dashdot")
 _OTHERS = [name for name in METHODS if name != "ensemble"]
 
 
@@ -19,4 +19,4 @@ def model_colour(name: str) -> str:
 
 
 def model_dash(name: str) -> str:
-    return _DASHES[_OTHERS.index(name) // len(PALETTE) % 3] if name in _OTHERS else "solid"
+    return _DASHES[_OTHERS.index(name) // len(PALETTE) % 4] if name in _OTHERS else "solid"

@@ -69,6 +69,22 @@ def test_multiview_weighs_its_members_by_confidence():
     assert expected != pytest.approx(risks.mean(), abs=1e-5)
 
 
+def test_multiviews_ablations_are_what_they_are_called():
+    def code_sizes(model):
+        return [code.shape[1] for code in model.network_.codes(torch.tensor(FILLED))]
+
+    columns = code_sizes(fitted("multiview", codes="none"))
+    assert sum(columns) == FILLED.shape[1]
+    assert (
+        code_sizes(fitted("multiview", codes="halved")) == np.ceil(np.divide(columns, 2)).tolist()
+    )
+    votes = 3 * fitted("multiview", weighting="vote").predict_proba(X)[:, 1]
+    assert set(votes.round(2)) == {0, 1, 2, 3}
+    alone = fitted("multiview", fields=("age", "max_heart_rate"), members=())
+    others = np.where(np.isin(CLEVELAND.names, alone.settings["fields"]), X, X[::-1])
+    np.testing.assert_allclose(alone.decision_function(others), alone.decision_function(X))
+
+
 def test_elimination_keeps_six_fields_and_the_members_see_no_other():
     decided = (X[:, 4] / 52 + X[:, 3] / 18 > 12).astype(int)
     kept = rfe_hybrid.eliminate(inner(decided))
@@ -81,10 +97,16 @@ def test_elimination_keeps_six_fields_and_the_members_see_no_other():
     assert len(model.members_) == 8
 
 
-def test_grid_search_leaves_the_papers_optimum_when_the_data_say_so():
+def test_grid_search_follows_the_data_and_does_not_favour_the_papers_optima(monkeypatch):
     ring = (np.abs(X[:, 0] - 55) < 6).astype(int)  # no straight line separates this
-    found = rfe_hybrid.RfeHybrid.grid_search(inner(ring, "standard"), "svm", ["age"])
-    assert found["kernel"] == "rbf"
+    monkeypatch.setitem(rfe_hybrid.GRIDS, "svm", {"kernel": ["linear", "rbf"], "C": [10]})
+    assert rfe_hybrid.RfeHybrid.grid_search(inner(ring, "standard"), "svm", None)["kernel"] == "rbf"
+
+    # Every C calls these alike, and the paper's 1 comes first. The surest of them has least loss.
+    monkeypatch.setitem(rfe_hybrid.GRIDS, "logistic", {"C": [1, 25]})
+    male = inner(X[:, 1].astype(int), "standard")
+    assert rfe_hybrid.RfeHybrid.grid_search(male, "logistic", None) == {"C": 25}
+    assert not any(rfe_hybrid.RfeHybrid.search(inner())["members"].values())
 
 
 def test_eavsro_nears_the_closed_form_optimum_and_beats_random_search():
@@ -168,9 +190,9 @@ def test_features_are_winsorised_and_rfecv_keeps_what_matters():
 
     task, codes = DIABETES, DIABETES_DATA.codes[:150]
     decided = (np.nan_to_num(codes[:, 3]) > 0.4).astype(int)
-    kept = features.select(TrainingPart(task, codes, decided, None, BUDGETS["standard"], 0))
-    assert 3 in kept
-    assert task.min_features <= len(kept) < 17 / 2
+    found = features.select(TrainingPart(task, codes, decided, None, BUDGETS["standard"], 0))
+    assert all(3 in kept for kept in (found.kept, *found.by_fold))
+    assert task.min_features <= len(found.kept) <= task.min_features + 1
 
 
 def test_cbam_gates_channels_then_positions():
@@ -209,10 +231,14 @@ def test_a_frozen_encoder_never_sees_the_label_and_the_others_do():
     assert joint.network_.reconstruction_error(inputs) < 0.8 * inputs.var()
 
 
-def test_test_time_noise_changes_scores_but_not_with_the_batch():
-    noisy = fitted("mlp", test_noise=10).decision_function
+def test_test_time_noise_averages_probabilities_and_does_not_change_with_the_batch():
+    model = copy.deepcopy(fitted("mlp", test_noise=10))
+    noisy = model.decision_function
     assert 0 < np.abs(noisy(X) - fitted("mlp").decision_function(X)).max() < 0.5
     np.testing.assert_allclose(noisy(X[5:6]), noisy(X)[5:6], atol=1e-5)
+    copies = iter([6.0] * 3 + [-1.0] * 7)
+    model.network_ = lambda x: torch.tensor([next(copies)])
+    assert model.predict_proba(X[:1])[0, 1] == pytest.approx(0.3 * 0.9975 + 0.7 * 0.2689, abs=1e-4)
 
 
 def test_the_papers_rule_proposes_the_papers_architectures():
@@ -220,27 +246,6 @@ def test_the_papers_rule_proposes_the_papers_architectures():
         proposed_architecture(get_dataset(task))[0] for task in (CLEVELAND, DIABETES, PARKINSONS)
     ]
     assert proposed == ["ft_ae", "cnn_ae", "mlp"]
-
-
-@pytest.mark.parametrize("name", ["cnn", "ft_transformer"])
-def test_maps_are_finite_and_depend_on_the_patient_and_on_the_weights(name):
-    model, randomised = fitted(name), copy.deepcopy(fitted(name))
-    torch.manual_seed(0)
-    for weight in randomised.network_.parameters():
-        torch.nn.init.normal_(weight, std=0.5)
-    shown = model.exhibits(FILLED[:1]), model.exhibits(FILLED[1:2]), randomised.exhibits(FILLED[:1])
-    assert shown[0]
-    for own, other, random in zip(*shown, strict=True):
-        assert list(own.table.index) == CLEVELAND.names
-        np.testing.assert_allclose(own.table.sum(axis=int(own.kind == "pairs")), 1, atol=1e-6)
-        assert np.abs(own.table - other.table).max(axis=None) > 1e-4
-        assert np.abs(own.table - random.table).max(axis=None) > 1e-2
-
-
-def test_a_flat_grad_cam_map_is_zeros():
-    model = copy.deepcopy(fitted("cnn"))
-    torch.nn.init.zeros_(model.network_.head[-1].weight)
-    assert (model.exhibits(FILLED[:1])[0].table["weight"] == 0).all()
 
 
 def members(skill):

@@ -26,7 +26,9 @@ def trained(seed=0, outcomes=Y, validation=None, **recipe):
     [
         *({"schedule": name} for name in ("constant", "plateau", "step")),
         *({"augmentation": name} for name in ("smoteenn", "noise", "mixup", "feature_dropout")),
+        *({"optimiser": name} for name in ("sgd", "rmsprop", "adagrad")),
         {"weight_averaging": True},
+        {"period": 3},
     ],
     ids=str,
 )
@@ -43,6 +45,12 @@ def test_class_weights_and_label_smoothing_move_the_optimum_where_theory_says():
     assert trained(outcomes=unrelated, class_weights=True)[0].mean() == pytest.approx(0.5, abs=0.03)
     smoothed = trained(outcomes=unrelated, label_smoothing=0.4)[0].mean()
     assert smoothed == pytest.approx(0.6 * share + 0.2, abs=0.02)
+
+
+def test_adamw_shrinks_weights_far_less_than_an_l2_penalty_of_the_same_size():
+    spreads = [trained(optimiser=name, weight_decay=0.1)[0].std() for name in ("adam", "adamw")]
+    assert spreads[0] < 0.75 * spreads[1]
+    assert spreads[1] == pytest.approx(trained()[0].std(), rel=0.15)
 
 
 def test_early_stopping_ends_training_and_goes_back_to_the_best_epoch():

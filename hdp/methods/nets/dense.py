@@ -49,20 +49,24 @@ class Autoencoder(nn.Module):
 class MultiView(nn.Module):
     """Equations 1 and 2 of Altufaili and Shleej: an autoencoder per view, then a gate.
 
-    `gate` is "patient" for weights that depend on the codes, "fixed" for one learned vector, or
-    "none". The head serves only to train the gate.
+    `sizes` has each view's code size; without it there are no autoencoders, and the columns are
+    their own code. `gate` is "patient" for weights that depend on the codes, "fixed" for one
+    learned vector, or "none". The head trains the gate.
     """
 
-    def __init__(self, *, views: list[list[int]], code: int, gate: str) -> None:
+    def __init__(self, *, views: list[list[int]], sizes: list[int] | None, gate: str) -> None:
         super().__init__()
         self.views, self.gate_kind = views, gate
-        self.encoders = nn.ModuleList(_coder(len(view), 32, code) for view in views)
-        self.decoders = nn.ModuleList(_coder(code, 32, len(view)) for view in views)
-        size = code * len(views)
+        shapes = list(zip(map(len, views), sizes, strict=True)) if sizes else []
+        self.encoders = nn.ModuleList(_coder(columns, 32, code) for columns, code in shapes)
+        self.decoders = nn.ModuleList(_coder(code, 32, columns) for columns, code in shapes)
+        size = sum(sizes or map(len, views))
         self.gate = _coder(size, 16, size)
         self.head = nn.Linear(size, 1)
 
     def codes(self, x: Tensor) -> list[Tensor]:
+        if not self.encoders:
+            return [x[:, view] for view in self.views]
         return [encode(x[:, view]) for encode, view in zip(self.encoders, self.views, strict=True)]
 
     def reconstruction_error(self, x: Tensor) -> Tensor:

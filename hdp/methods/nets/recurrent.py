@@ -11,7 +11,9 @@ class FieldLstm(nn.Module):
     series, and an LSTM given bare numbers spends its few patients learning to count.
     """
 
-    def __init__(self, *, inputs: int, units: int, dropout: float, channels: int = 0) -> None:
+    def __init__(
+        self, *, inputs: int, units: int, dropout: float, forget_bias: float, channels: int = 0
+    ) -> None:
         super().__init__()
         width = 8
         self.embedding = nn.Parameter(torch.randn(inputs, width) * 0.3)
@@ -23,8 +25,8 @@ class FieldLstm(nn.Module):
                 nn.AvgPool1d(2, 2, 0, True),
             )
         self.lstm = nn.LSTM(channels or width, units, batch_first=True)
-        with torch.no_grad():  # start by remembering, or the first fields never reach the end
-            self.lstm.get_parameter("bias_hh_l0")[units : 2 * units] = 3
+        with torch.no_grad():
+            self.lstm.get_parameter("bias_hh_l0")[units : 2 * units] = forget_bias
         self.head = nn.Sequential(nn.Dropout(dropout), nn.Linear(units, 1))
 
     def forward(self, x: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -25,6 +26,14 @@ ACTIVATIONS: dict[str, type[nn.Module]] = {
     "sigmoid": nn.Sigmoid,
     "elu": nn.ELU,
 }
+# Weight decay is an L2 penalty in all but AdamW, where it shrinks the weights apart from the loss.
+OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "adam": partial(torch.optim.Adam, fused=True),
+    "adamw": partial(torch.optim.AdamW, fused=True),
+    "sgd": torch.optim.SGD,
+    "rmsprop": torch.optim.RMSprop,
+    "adagrad": torch.optim.Adagrad,
+}
 _AVERAGING_STARTS = 0.75
 _AVERAGING_RATE = 1e-4
 _MIN_IMPROVEMENT = 1e-4
@@ -35,9 +44,11 @@ _GENERATOR_LOCK = threading.RLock()
 class Recipe:
     epochs: int = 30
     batch_size: int = 64
+    optimiser: str = "adam"
     learning_rate: float = 3e-3
     weight_decay: float = 1e-3
     schedule: Literal["constant", "plateau", "step", "restarts"] = "restarts"
+    period: int | None = None  # epochs before the first restart; by default a third of them all
     patience: int | None = None  # early stopping; needs validation examples
     class_weights: bool = False
     label_smoothing: float = 0.0
@@ -89,11 +100,10 @@ def train(
     default the network's output is read as log odds.
     """
     rng = np.random.default_rng(int(torch.randint(2**31, ())))
-    optimiser = torch.optim.Adam(
+    optimiser = OPTIMISERS[recipe.optimiser](
         [weight for weight in network.parameters() if weight.requires_grad],
         lr=recipe.learning_rate,
         weight_decay=recipe.weight_decay,
-        fused=True,
     )
     advance = _schedule(optimiser, recipe)
     descent = round(recipe.epochs * (_AVERAGING_STARTS if recipe.weight_averaging else 1))
@@ -165,9 +175,9 @@ def _schedule(optimiser: torch.optim.Optimizer, recipe: Recipe) -> Callable[[flo
         return lr_scheduler.ReduceLROnPlateau(optimiser, factor=0.5, patience=3).step
     scheduler: lr_scheduler.LRScheduler
     if recipe.schedule == "restarts":
-        # Periods of 10 and 20 epochs at the default length; they scale with it, so that training
-        # always ends at the bottom of a cycle.
-        first = max(1, -(-recipe.epochs // 3))
+        # Ours: the paper's period is 10 epochs. By default it scales with the length of training,
+        # which then always ends at the bottom of a cycle.
+        first = recipe.period or max(1, -(-recipe.epochs // 3))
         scheduler = lr_scheduler.CosineAnnealingWarmRestarts(optimiser, first, 2, eta_min=1e-6)
     else:
         decay = 0.5 if recipe.schedule == "step" else 1.0

@@ -18,6 +18,9 @@ def show_exhibits(model: RiskModel, patient: pd.DataFrame, key: str) -> None:
     not_done = np.isnan(codes)
     for exhibit in exhibits:
         st.markdown(f"**{exhibit.title}**")
+        if exhibit.flat:
+            st.caption(escape_markdown(exhibit.note))
+            continue
         if exhibit.kind == "curves":
             drawn = terms.curves(exhibit.table, model.task, codes)
         elif exhibit.kind == "odds_ratios":
