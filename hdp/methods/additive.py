@@ -25,8 +25,8 @@ class Additive(Classifier):
 
     space: ClassVar[Space] = {"slope": Between(3.0, 0.05, 100), "bend": Between(5.0, 0.02, 500)}
     starts = ({"slope": 0.1, "bend": 0.1}, {"slope": 0.3, "bend": 200.0})
-    trials = 8
-    evidence = 2.0
+    trials = 4  # only those and the defaults: on a few hundred patients, more trials find luck
+    evidence = 0.5
     inner_folds = 5
     calibration_precision = FIRM_PRECISION
     max_rows = 100_000

@@ -154,8 +154,8 @@ class XGBoost(Plain):
     }
     fixed: ClassVar[Params] = {"trees": 120, "weighted": True}
     starts = ({"columns": 1.0, "rate": 0.07}, {"rate": 0.02})  # sharp, and cautious
-    trials = 8
-    evidence = 2.0
+    trials = 4  # only those and the defaults: on a few hundred patients, more trials find luck
+    evidence = 0.5
     inner_folds = 5
     calibration_precision = FIRM_PRECISION
     max_rows = 100_000
