@@ -11,7 +11,7 @@ from hdp.errors import InputError
 from hdp.intake.proposal import Proposal
 from hdp.tasks import BUILT_IN, Dataset, stored
 
-_RESERVED = {*BUILT_IN, "af", "studies"}
+_RESERVED = {*BUILT_IN, "af", "studies", "external"}
 
 
 def folder_for(name: str | None, out: Path | None, *, replace: bool) -> Path:

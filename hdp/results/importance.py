@@ -12,6 +12,7 @@ from hdp import home
 from hdp.results.explained import EXPLAINED
 from hdp.results.files import FORMAT, write_table
 from hdp.risk.loading import serve
+from hdp.risk.setting import TRAINING
 from hdp.risk.shapley import RiskFunction, shapley_values
 from hdp.tasks import Dataset
 from hdp.threads import one_thread
@@ -25,7 +26,10 @@ def store_importance(dataset: Dataset, folder: Path, into: Path | None = None) -
     """Explain the default model of the artifacts in `folder`, and write the tables beside them or
     `into` another folder. They name patients by row number only."""
     artifacts, target = open_artifacts(dataset.task, folder), into or folder
-    name, risk = artifacts.default_model, serve(dataset, artifacts).risk_of_codes
+    name, risk = (
+        artifacts.default_model,
+        serve(dataset, artifacts).in_setting(TRAINING).risk_of_codes,
+    )
     rows = np.random.default_rng(0).permutation(len(dataset.outcomes))[:_PATIENTS]
     with one_thread():
         values = shapley_values(risk, dataset.codes[rows])[0]

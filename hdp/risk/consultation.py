@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,8 +11,11 @@ import pandas as pd
 
 from hdp import wording
 from hdp.errors import InputError
-from hdp.risk.decision import DecisionPoints
-from hdp.risk.guideline import guideline_line, published_scores
+from hdp.risk import likelihood
+from hdp.risk.clinic import REPLACED_BY
+from hdp.risk.decision import EscBands, Points
+from hdp.risk.guideline import esc_2024, guideline_line, published_scores
+from hdp.risk.setting import TRAINING
 from hdp.risk.shapley import Explanation
 from hdp.tasks import Field, Unit
 
@@ -23,7 +27,7 @@ if TYPE_CHECKING:
 class Consultation:
     model: "RiskModel"
     patient: pd.DataFrame
-    points: DecisionPoints = DecisionPoints()  # noqa: RUF009 (a tuple)
+    chosen_points: Points | None = None  # the `clinic` setting keeps the guideline's bands
     units: Mapping[str, Unit] | None = None  # by field, where it was entered in another unit
 
     def __post_init__(self) -> None:
@@ -32,7 +36,14 @@ class Consultation:
 
     @cached_property
     def codes(self) -> np.ndarray:
-        return self.model.task.encode(self.patient)[0]
+        """Of the findings that count, in the order of `model.task`."""
+        codes, clinic = self.model.encode(self.patient), self.model.clinic
+        return (clinic.used(codes) if clinic else codes)[0]
+
+    @property
+    def points(self) -> Points:
+        usual = self.model.decision_points
+        return usual if self.model.clinic else self.chosen_points or usual
 
     @cached_property
     def estimate(self) -> pd.Series:
@@ -48,7 +59,13 @@ class Consultation:
 
     @property
     def interval(self) -> str:
-        return wording.interval(self.estimate["risk_low"], self.estimate["risk_high"])
+        """Empty in the `clinic` setting while the model has no test to weigh."""
+        low, high = self.estimate[["risk_low", "risk_high"]]
+        return "" if np.isnan(low) else wording.interval(low, high)
+
+    @property
+    def interval_name(self) -> str:
+        return "95% range of the model’s part" if self.model.clinic else "95% range"
 
     @property
     def sentence(self) -> str:
@@ -58,8 +75,43 @@ class Consultation:
 
     @property
     def zone(self) -> str:
-        """Where the risk lies among the decision points. A benchmark task decides nothing."""
-        return "" if self.model.task.benchmark else f"{self.points.describe(self.risk)}."
+        """Where the risk lies among the decision points. A benchmark task decides nothing, and
+        nor does a task of the user's own until they choose its points."""
+        task = self.model.task
+        if task.benchmark or not (task.layout or self.chosen_points):
+            return ""
+        return f"{self.points.describe(self.risk)}{' likelihood' * bool(self.model.clinic)}."
+
+    @property
+    def advice(self) -> str:
+        """What the guideline says of this likelihood, in the `clinic` setting."""
+        if not (clinic := self.model.clinic):
+            return ""
+        bands, codes = EscBands(), self.model.encode(self.patient)
+        review = "A test was abnormal, which needs review whatever this figure."
+        abnormal = clinic.abnormal(codes)[0]
+        if clinic.imaged(codes)[0]:
+            done = "The bands of ESC 2024 guide the first imaging test, which has been done."
+            return f"{review} {done}" if abnormal else done
+        if abnormal and bands.zone(self.risk) == 0:
+            return review
+        return f"At this likelihood, ESC 2024 suggests {bands.suggestion(self.risk)}."
+
+    @cached_property
+    def as_trained(self) -> str:
+        """One line for the model alone, in the `clinic` setting."""
+        if not self.model.clinic:
+            return ""
+        alone = self.model.in_setting(TRAINING)
+        risk = wording.percent(alone.risk(self.patient)[0])
+        return f"The model alone, for patients {alone.setting.population}: {risk}."
+
+    @property
+    def unused(self) -> list[Field]:
+        """The findings that were given and do not count in this setting."""
+        task, used = self.model.task.extended, [field for field, _ in self.findings]
+        given = ~np.isnan(task.encode(self.patient)[0])
+        return [field for field in compress(task.fields, given) if field not in used]
 
     @property
     def findings(self) -> list[tuple[Field, str]]:
@@ -69,13 +121,21 @@ class Consultation:
 
     @property
     def not_done(self) -> list[str]:
-        pairs = zip(self.model.task.fields, self.codes, strict=True)
-        return [field.label for field, code in pairs if np.isnan(code)]
+        """In the `clinic` setting, without the old tests that no clinic would now do."""
+        old = REPLACED_BY if self.model.clinic else ()
+        lacking = compress(self.model.task.fields, np.isnan(self.codes))
+        return [field.label for field in lacking if field.name not in old]
 
     @property
     def guideline(self) -> str:
         """The guideline's pre-test probability or the task's plain rule, if it has either."""
         task = self.model.task
+        if self.model.clinic:
+            before = wording.percent(esc_2024(self.patient)[0])
+            sources = "history, risk factors and any calcium score"
+            return f"ESC 2024 likelihood from {sources}: {before}." * (
+                before != wording.percent(self.risk)
+            )
         if scores := published_scores(task):
             return f"Guideline pre-test probability: {guideline_line(scores, self.patient)}"
         if task.rule:
@@ -87,9 +147,26 @@ class Consultation:
     @property
     def cautions(self) -> list[str]:
         task, seen = self.model.task, self.model.seen
-        outside = [self._beside_seen(int(i)) for i in np.flatnonzero(seen.unfamiliar(self.codes))]
+        unfamiliar = seen.unfamiliar(self.codes) & self.model.weighs
+        outside = [self._beside_seen(int(i)) for i in np.flatnonzero(unfamiliar)]
         flag = f"Outside the training range, so less certain: {'; '.join(outside)}."
-        return [text for text in (*self._swapped, flag if outside else "", task.caution) if text]
+        texts = (*self._swapped, flag * bool(outside), self._age_held, self._not_used, task.caution)
+        return [text for text in texts if text]
+
+    @property
+    def _age_held(self) -> str:
+        if not self.model.clinic:
+            return ""
+        age = self.codes[self.model.task.names.index("age")]
+        held = np.clip(age, likelihood.YOUNGEST, likelihood.OLDEST)
+        span = f"{likelihood.YOUNGEST} to {likelihood.OLDEST}"
+        return f"The guideline covers ages {span}, so age is taken as {held:g}." * bool(age != held)
+
+    @property
+    def _not_used(self) -> str:
+        names = ", ".join(wording.in_sentence(field.label) for field in self.unused)
+        why = ", as a modern test takes its place" if self.model.clinic else " in this setting"
+        return f"Not used{why}: {names}." * bool(names)
 
     def _beside_seen(self, index: int) -> str:
         field, seen = self.model.task.fields[index], self.model.seen
@@ -112,17 +189,22 @@ class Consultation:
         ]
 
     def letter(self) -> str:
-        """A paragraph to paste into a letter."""
+        """A paragraph to paste into a letter. Empty for a benchmark task, which is not for care."""
         task, model = self.model.task, self.model
+        if task.benchmark:
+            return ""
+        interval = f" ({self.interval_name} {self.interval})" * bool(self.interval)
         known = "; ".join(f"{field.label}: {value}" for field, value in self.findings)
         parts = [
             f"Estimated probability of {wording.in_sentence(task.outcome_label)}: "
-            f"{wording.percent(self.risk)} (95% calibration range {self.interval}).",
+            f"{wording.percent(self.risk)}{interval}.",
             self.sentence,
+            self.advice and f"{self.zone} {self.advice}",
             f"{known}.",
             f"Not done: {', '.join(map(wording.in_sentence, self.not_done))}."
             * bool(self.not_done),
             self.guideline,
+            self.as_trained,
             *self.cautions,
             f"From hdp ({model.label}, version {model.version}), a research tool and not a "
             "medical device.",

@@ -30,8 +30,43 @@ class DecisionPoints(NamedTuple):
         )[int(self.zone(risk))]
 
 
-def held_out_performance(model: "RiskModel", points: DecisionPoints) -> pd.DataFrame:
-    """Sensitivity, specificity and predictive values at each point, in the model's setting."""
+class EscBands(NamedTuple):
+    """The decision points of the 2024 ESC guideline (doi:10.1093/eurheartj/ehae177): the top of
+    each band of likelihood but the last."""
+
+    very_low: float = 0.05
+    low: float = 0.15
+    moderate: float = 0.50
+    high: float = 0.85
+
+    def zone(self, risk: np.ndarray | float) -> np.ndarray:
+        """From 0 for very low to 4 for very high; in whole percentages, as shown."""
+        return np.searchsorted(np.round(100 * np.array(self)), np.round(100 * np.asarray(risk)))
+
+    def describe(self, risk: float) -> str:
+        return ("Very low", "Low", "Moderate", "High", "Very high")[int(self.zone(risk))]
+
+    def suggestion(self, risk: float) -> str:
+        """For a patient who has had no imaging."""
+        return (
+            "that further testing may be deferred",
+            "a calcium score, or CT angiography",
+            "CT angiography or stress imaging",
+            "stress imaging",
+            "invasive angiography",
+        )[int(self.zone(risk))]
+
+
+Points = DecisionPoints | EscBands
+
+
+def held_out_performance(model: "RiskModel", points: Points) -> pd.DataFrame:
+    """Sensitivity, specificity and predictive values at each point, in the model's setting.
+
+    Empty in the `clinic` setting, for which we have no patients.
+    """
+    if model.clinic:
+        return pd.DataFrame(columns=["point", "measure", "estimate", "low", "high"])
     patients = model.training_patients
     dataset, risks = patients.dataset, expit(model.setting(to_log_odds(patients.held_out)))
     tables = [

@@ -11,8 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
+from hdp.risk import likelihood
 from hdp.risk.source import risk_of
 from hdp.tasks import Task
+from hdp.tasks.heart import HEART
 from hdp.wording import percent
 
 # Percentages for ages 30-39, 40-49, 50-59, 60-69 and 70 or more.
@@ -68,6 +70,27 @@ def _cad_consortium(patients: pd.DataFrame) -> np.ndarray:
 
 esc_2019 = PublishedScore("esc_2019", "ESC 2019", _esc_2019, youngest=30)
 cad_consortium = PublishedScore("cad_consortium", "CAD Consortium", _cad_consortium)
+
+
+class Esc2024:
+    """The likelihood of the 2024 guideline, as a `RiskSource`. It uses any risk factors and calcium
+    score that the patients have."""
+
+    name, label, fields = "esc_2024", "ESC 2024", ("age", "sex", "chest_pain")
+
+    def covers(self, patients: pd.DataFrame) -> np.ndarray:
+        return patients[list(self.fields)].notna().all(axis=1).to_numpy()
+
+    def log_odds(self, patients: pd.DataFrame) -> np.ndarray:
+        task = HEART.extended
+        codes = task.encode(patients.filter(likelihood.FIELDS))
+        return logit(likelihood.likelihood(dict(zip(task.names, codes.T, strict=True))))
+
+    def __call__(self, patients: pd.DataFrame) -> np.ndarray:
+        return risk_of(self, patients)
+
+
+esc_2024 = Esc2024()
 SCORES = {score.name: score for score in (esc_2019, cad_consortium)}
 
 

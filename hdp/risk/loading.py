@@ -13,7 +13,7 @@ from hdp.methods.registry import METHODS
 from hdp.risk.fitting import fitted
 from hdp.risk.interval import find_uncertainty
 from hdp.risk.model import RiskModel, TrainingPatients
-from hdp.risk.setting import training_setting
+from hdp.risk.setting import Setting, named_settings
 from hdp.tasks import Dataset, Task, get_dataset
 from hdp.threads import one_thread
 from hdp.training import cache
@@ -23,10 +23,18 @@ from hdp.training.store import SERVED, Artifacts, open_artifacts
 _PROBE_TOLERANCE = 0.03
 
 
-def load(task: str | Task | Dataset = "heart", model: str | None = None) -> RiskModel:
-    """A served model, by default the ensemble. Its first use on a machine takes some seconds."""
+def load(
+    task: str | Task | Dataset = "heart",
+    model: str | None = None,
+    setting: Setting | str | None = None,
+) -> RiskModel:
+    """A served model, by default the ensemble in the task's default setting.
+
+    Its first use on a machine can take some seconds.
+    """
     dataset = get_dataset(task)
-    return serve(dataset, open_artifacts(dataset.task), model)
+    served = serve(dataset, open_artifacts(dataset.task), model)
+    return served if setting is None else served.in_setting(setting)
 
 
 @lru_cache(maxsize=128)  # a model holds no state of any caller's
@@ -39,14 +47,14 @@ def serve(dataset: Dataset, artifacts: Artifacts, name: str | None = None) -> Ri
     held_out = artifacts.table("predictions")[name].to_numpy()
     imputer = predictor.estimator.imputer_
     model = RiskModel(
-        task=dataset.task,
+        trained_task=dataset.task,
         name=name,
         version=version,
         predictor=predictor,
         uncertainty=find_uncertainty(imputer, dataset.codes, held_out, dataset.groups),
         youden=served["threshold"],
-        seen=dataset.seen,
-        setting=training_setting(dataset.task, dataset.seen),
+        trained_seen=dataset.seen,
+        setting=named_settings(dataset.task, dataset.seen)[0],
         patients=TrainingPatients(dataset, held_out),
     )
     probes = expit(model.training_log_odds(np.array(artifacts.manifest["probes"])))

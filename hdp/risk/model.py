@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,11 +14,12 @@ from hdp.methods.exhibit import Exhibit
 from hdp.methods.predictor import Predictor
 from hdp.methods.registry import METHODS
 from hdp.risk.batches import in_batches
+from hdp.risk.clinic import Clinic
 from hdp.risk.consultation import Consultation
-from hdp.risk.decision import DecisionPoints
+from hdp.risk.decision import DecisionPoints, EscBands, Points
 from hdp.risk.interval import Uncertainty
-from hdp.risk.setting import Setting, at_prevalence
-from hdp.risk.shapley import Explanation, OnShare, shapley_values
+from hdp.risk.setting import CLINIC, TRAINING, Setting, at_prevalence, get_setting
+from hdp.risk.shapley import FEW_PATIENTS, Explanation, OnShare, shapley_of_sum, shapley_values
 from hdp.tasks import Dataset, Task, Unit
 from hdp.tasks.dataset import Seen
 from hdp.tasks.task import Findings
@@ -34,21 +36,50 @@ class RiskModel:
     """All that scoring and explaining need. It is a `RiskSource`.
 
     Methods that take `patients` want a DataFrame of the task's fields, with gaps for tests not
-    done. Those that take `codes` want `task.encode`'s array, and check nothing.
+    done. Those that take `codes` want `encode`'s array, and check nothing.
     """
 
-    task: Task
+    trained_task: Task  # with only the fields that it learned from
     name: str
     version: str
     predictor: Predictor
     uncertainty: Uncertainty
     youden: float  # the benchmark's threshold, as a risk in the training population
-    seen: Seen
+    trained_seen: Seen
     setting: Setting
+    setting_chosen: bool = False  # or else it is the task's default
     patients: TrainingPatients | None = None  # only the next test and held-out figures use them
+
+    def __post_init__(self) -> None:
+        if self.setting.base != TRAINING:
+            get_setting(self.trained_task, self.trained_seen, self.setting.base)
 
     def __repr__(self) -> str:
         return f"<{self.label} for {self.task.name}, version {self.version}: {self.setting.name}>"
+
+    @cached_property
+    def clinic(self) -> Clinic | None:
+        """The equation of the `clinic` setting, if its setting is or builds on that."""
+        in_clinic = self.setting.base == CLINIC
+        return Clinic(self.trained_task, self.training_log_odds) if in_clinic else None
+
+    @property
+    def task(self) -> Task:
+        """With the fields that its setting uses."""
+        return self.trained_task.extended if self.clinic else self.trained_task
+
+    @property
+    def seen(self) -> Seen:
+        return self.trained_seen.widened(len(self.task.fields))
+
+    @property
+    def weighs(self) -> np.ndarray:
+        """Which fields get their weight from the training patients, in this setting."""
+        return self.clinic.tests if self.clinic else np.ones(len(self.task.fields), dtype=bool)
+
+    @property
+    def decision_points(self) -> Points:
+        return EscBands() if self.clinic else DecisionPoints()
 
     @property
     def label(self) -> str:
@@ -69,39 +100,62 @@ class RiskModel:
             raise InputError("This needs the training patients, and the model comes without them.")
         return self.patients
 
-    def in_setting(self, setting: Setting) -> Self:
-        return replace(self, setting=setting)
+    def in_setting(self, setting: Setting | str) -> Self:
+        """Any `Setting`, or "clinic" or "training"."""
+        if isinstance(setting, str):
+            setting = get_setting(self.trained_task, self.trained_seen, setting)
+        return replace(self, setting=setting, setting_chosen=True)
 
     def at_prevalence(self, prevalence: float) -> Self:
+        """The model as trained, shifted to this share of ill patients."""
         return self.in_setting(at_prevalence(self.seen, prevalence))
+
+    def encode(self, patients: pd.DataFrame) -> np.ndarray:
+        """The codes of `task`. A finding that the setting does not use is checked, and left out."""
+        return self.trained_task.extended.encode(patients)[:, : len(self.task.fields)]
 
     def covers(self, patients: pd.DataFrame) -> np.ndarray:
         required = [field.name for field in self.task.fields if field.required]
         return patients.reindex(columns=required).notna().all(axis=1).to_numpy()
 
     def log_odds(self, patients: pd.DataFrame) -> np.ndarray:
-        return self.setting(self.training_log_odds(self.task.encode(patients)))
+        return self.setting(self.base_log_odds(self.encode(patients)))
 
     def risk(self, patients: pd.DataFrame) -> np.ndarray:
         return expit(self.log_odds(patients))
 
     def risk_of_codes(self, codes: np.ndarray) -> np.ndarray:
-        return expit(self.setting(self.training_log_odds(codes)))
+        return expit(self.setting(self.base_log_odds(codes)))
 
     def estimate(self, patients: pd.DataFrame) -> pd.DataFrame:
-        """`risk`, and its 95% range from `risk_low` to `risk_high`."""
-        codes = self.task.encode(patients)
-        log_odds = self.training_log_odds(codes)
-        half = self.uncertainty.half_width(self.uncertainty.terms(codes, log_odds))
+        """`risk`, and its 95% range from `risk_low` to `risk_high`.
+
+        In the `clinic` setting the range covers the model's part only, and is NaN without one.
+        """
+        codes = self.encode(patients)
+        log_odds = self.base_log_odds(codes)
+        if self.clinic:
+            terms = self.clinic.evidence_of(self._terms, self.clinic.used(codes))
+            half = np.where(terms.any(axis=1), self.uncertainty.half_width(terms), np.nan)
+        else:
+            half = self.uncertainty.half_width(self.uncertainty.terms(codes, log_odds))
         band = {"risk": log_odds, "risk_low": log_odds - half, "risk_high": log_odds + half}
         return pd.DataFrame({k: expit(self.setting(v)) for k, v in band.items()}, patients.index)
 
     def explain(
         self, patients: pd.DataFrame, *, exact: bool = False, progress: OnShare | None = None
     ) -> Explanation:
-        """Shapley values: exact for a few patients of up to 13 fields, or on request."""
-        codes = self.task.encode(patients)
-        values, exactly = shapley_values(self.risk_of_codes, codes, exact=exact, progress=progress)
+        """Shapley values: exact for a few patients, or on request. See the manual for limits."""
+        codes = self.encode(patients)
+        codes = self.clinic.used(codes) if self.clinic else codes
+        if self.clinic and (exact or len(codes) <= FEW_PATIENTS):
+            parts, link = self.clinic.parts, lambda log_odds: expit(self.setting(log_odds))
+            values = np.reshape([shapley_of_sum(parts, link, row) for row in codes], codes.shape)
+            exactly = np.ones(len(codes), dtype=bool)
+        else:
+            values, exactly = shapley_values(
+                self.risk_of_codes, codes, exact=exact, progress=progress
+            )
         base, *risk = self.risk_of_codes(np.vstack([np.full(codes.shape[1], np.nan), codes]))
         table = pd.DataFrame(values, patients.index, self.task.names)
         return Explanation(float(base), table, np.array(risk), codes, exactly)
@@ -109,20 +163,27 @@ class RiskModel:
     def consult(
         self,
         patient: pd.DataFrame | Findings,
-        points: DecisionPoints | None = None,
+        points: Points | None = None,
         units: Mapping[str, Unit] | None = None,
     ) -> Consultation:
         """One patient's risk, interval, explanation and letter."""
-        return Consultation(self, _one(patient), points or DecisionPoints(), units)
+        return Consultation(self, _one(patient), points, units)
 
     def exhibits(self, patient: pd.DataFrame | Findings) -> list[Exhibit]:
         """Attention, Grad-CAM, votes or weights for one patient, as the method has them."""
-        codes = self.task.encode(_one(patient))[:1]
+        codes = self.encode(_one(patient))[:1, : len(self.trained_task.fields)]
         return self.predictor.exhibits(codes)
+
+    def base_log_odds(self, codes: np.ndarray) -> np.ndarray:
+        """Before the setting's line."""
+        return self.clinic.log_odds(codes) if self.clinic else self.training_log_odds(codes)
 
     def training_log_odds(self, codes: np.ndarray) -> np.ndarray:
         """Calibrated for the training population, whatever the setting."""
-        return in_batches(self.predictor.log_odds, codes)
+        return in_batches(self.predictor.log_odds, codes[:, : len(self.trained_task.fields)])
+
+    def _terms(self, codes: np.ndarray) -> np.ndarray:
+        return self.uncertainty.terms(codes, self.training_log_odds(codes))
 
 
 def _one(patient: pd.DataFrame | Findings) -> pd.DataFrame:

@@ -1,18 +1,23 @@
 """What a test not yet done could change for this patient."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
 from hdp.methods.imputer import Imputer
-from hdp.risk.decision import DecisionPoints
+from hdp.risk.clinic import RATIOS, REPLACED_BY, STRESS_IMAGES
+from hdp.risk.decision import Points
+from hdp.risk.likelihood import CALCIUM_BANDS
 from hdp.risk.model import RiskModel
 from hdp.tasks import Task
 
 _DONORS = 80
+# A test, the patient with each of its results, their chances, and any words for them.
+_Results = tuple[str, np.ndarray, np.ndarray, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -21,8 +26,9 @@ class Forecast:
 
     test: str
     risks: np.ndarray
-    weights: np.ndarray
-    crossing: float  # the chance of landing in another zone of the decision points
+    weights: np.ndarray  # NaN where we have no data on how often each result comes
+    crossing: float  # the chance of landing in another zone of the decision points, or NaN
+    results: tuple[str, ...] = ()  # in words, for a test that has only a few
 
     def quantiles(self, *shares: float) -> np.ndarray:
         return np.quantile(self.risks, shares, weights=self.weights, method="inverted_cdf")
@@ -56,36 +62,67 @@ def similar_patients(
 def prospects(
     model: RiskModel,
     patient: pd.DataFrame,
-    points: DecisionPoints = DecisionPoints(),  # noqa: B008 (a tuple)
+    points: Points | None = None,
     *,
     tests: Collection[str] | None = None,
     known: np.ndarray | None = None,
 ) -> list[Forecast]:
-    """For each test with a field not yet done, try the real results of similar training patients.
+    """For each test not yet done, the risks that its results would bring.
 
     `tests` limits which are tried. `known` picks the training rows to draw from, for a check on
     held-out patients.
     """
-    task, codes = model.task, model.task.encode(patient)[0]
-    dataset = model.training_patients.dataset
-    rows = np.arange(len(dataset.codes)) if known is None else known
-    now = model.risk_of_codes(codes[None])[0]
+    codes, points = model.encode(patient)[0], points or model.decision_points
+    now = points.zone(model.risk_of_codes(codes[None])[0])
+    found = []
+    for test, outcomes, weights, results in chain(
+        _learned(model, codes, known), _modern(model, codes)
+    ):
+        if tests is None or test in tests:
+            risks = model.risk_of_codes(outcomes)
+            crossing = float(weights @ (points.zone(risks) != now))
+            found.append(Forecast(test, risks, weights, crossing, results))
+    return found
+
+
+def _learned(model: RiskModel, codes: np.ndarray, known: np.ndarray | None) -> Iterator[_Results]:
+    """The real results of similar training patients."""
+    task, dataset = model.trained_task, model.training_patients.dataset
+    rows, own = np.arange(len(dataset.codes)) if known is None else known, codes[: len(task.fields)]
     # In another setting the patient is more or less likely to be ill than similar training
     # patients were, and so to get the results of those who were ill.
-    trained = model.training_log_odds(codes[None])[0]
-    tilt = model.setting(trained) - trained
-    found = []
+    tilt = model.setting(model.base_log_odds(codes[None])) - model.training_log_odds(codes[None])
+    imputer = model.predictor.estimator.imputer_
+    no_longer_done = np.isin(task.names, list(REPLACED_BY) if model.clinic else [])
     for test, fields in tests_of(task).items():
-        wanted = fields & np.isnan(codes)
-        if not wanted.any() or (tests is not None and test not in tests):
+        wanted = fields & np.isnan(own) & ~no_longer_done
+        if not wanted.any():
             continue
-        donors = rows[
-            similar_patients(model.predictor.estimator.imputer_, dataset.codes[rows], codes, wanted)
-        ]
-        if not len(donors):
+        donors = rows[similar_patients(imputer, dataset.codes[rows], own, wanted)]
+        if len(donors):
+            outcomes = np.tile(codes, (len(donors), 1))
+            outcomes[:, np.flatnonzero(wanted)] = dataset.codes[donors][:, wanted]
+            yield test, outcomes, softmax(tilt * dataset.outcomes[donors]), ()
+
+
+def _modern(model: RiskModel, codes: np.ndarray) -> Iterator[_Results]:
+    """Each possible result. A test's two likelihood ratios say how often it is positive."""
+    if not model.clinic:
+        return
+    task, risk = model.task, model.risk_of_codes(codes[None])[0]
+    stressed = model.clinic.has_any(codes[None], "thallium", *STRESS_IMAGES)[0]
+    for name in ("calcium_score", *RATIOS):
+        field, index = task.field(name), task.names.index(name)
+        if not np.isnan(codes[index]) or (stressed and name in STRESS_IMAGES):
             continue
-        risks = model.risk_of_codes(np.where(wanted, dataset.codes[donors], codes))
-        weights = softmax(tilt * dataset.outcomes[donors])
-        crossing = weights @ (points.zone(risks) != points.zone(now))
-        found.append(Forecast(test, risks, weights, float(crossing)))
-    return found
+        if name in RATIOS:
+            negative, positive = RATIOS[name]
+            chance = (1 - negative) / (positive - negative) * (1 - risk + risk * positive)
+            values, weights = np.arange(2), np.array([1 - chance, chance])
+            results = field.level_names
+        else:
+            values, weights = CALCIUM_BANDS, np.full(len(CALCIUM_BANDS), np.nan)
+            middle = (f"{low} to {high - 1}" for low, high in pairwise(values[1:]))
+            results = ("0", *middle, f"{values[-1]:,} or more")
+        outcomes = np.where(np.arange(len(codes)) == index, values[:, None], codes)
+        yield field.label, outcomes, weights, results

@@ -9,16 +9,25 @@ from hdp.errors import InputError
 from hdp.tasks import Task
 from hdp.tasks.dataset import Seen
 
+CLINIC, TRAINING = "clinic", "training"
+
 
 @dataclass(frozen=True)
 class Setting:
-    """A line in log odds from the training population's risk to this one's."""
+    """A line in log odds, from the risk in its `base` to the risk in this population."""
 
     name: str
     population: str  # completes "Of 100 patients like this ..."
     slope: float = 1.0
     intercept: float = 0.0
     prevalence: float | None = None  # for predictive values; by default the training patients'
+    base: str = TRAINING  # or CLINIC
+
+    @property
+    def key(self) -> str:
+        """What the commands and scored files call it: `clinic`, `training`, or else its name."""
+        unchanged = (self.slope, self.intercept, self.prevalence) == (1, 0, None)
+        return self.base if unchanged else self.name
 
     def __post_init__(self) -> None:
         if not (0 < self.slope < np.inf and np.isfinite(self.intercept)):
@@ -47,5 +56,14 @@ def at_prevalence(seen: Seen, prevalence: float, name: str = "") -> Setting:
 
 
 def named_settings(task: Task, seen: Seen) -> list[Setting]:
+    """Those that need no input from the user. The first is the task's default."""
+    today = Setting("Chest-pain clinic today", "in a chest-pain clinic today", base=CLINIC)
     known = [at_prevalence(seen, share, name) for name, share in task.settings.items()]
-    return [training_setting(task, seen), *known]
+    return [*[today] * bool(task.clinic_fields), training_setting(task, seen), *known]
+
+
+def get_setting(task: Task, seen: Seen, key: str) -> Setting:
+    settings = {one.key: one for one in named_settings(task, seen) if one.key == one.base}
+    if key not in settings:
+        raise InputError(f"{task.name} has no setting {key!r}. Choose from: {', '.join(settings)}.")
+    return settings[key]

@@ -1,8 +1,8 @@
 """Shapley values of the displayed risk. A field outside a coalition is simply not done."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ Design = tuple[np.ndarray, np.ndarray]
 MAX_EXACT_FIELDS = 22
 _ONE_PATIENT = 2**13  # coalitions that one patient may always have
 _ALL_PATIENTS = 2**17  # shared by a small cohort
+FEW_PATIENTS = _ALL_PATIENTS // _ONE_PATIENT
 _PER_FIELD = 18  # in a large cohort
 _BATCH = 2**15
 
@@ -73,6 +74,37 @@ def shapley_values(
     return values, enumerated
 
 
+def shapley_of_sum(
+    parts: Sequence[tuple[np.ndarray, RiskFunction]], link: RiskFunction, patient: np.ndarray
+) -> np.ndarray:
+    """One patient's exact values, where the risk is `link` of a sum of parts that each read their
+    own fields. A part is then asked about its own coalitions only, however many the others have."""
+    own = [np.flatnonzero(fields & ~np.isnan(patient)) for fields, _ in parts]
+    coalitions = [_coalitions(np.arange(2 ** len(fields)), len(fields)) for fields in own]
+    terms = [
+        _worth(part, patient[None], fields[None], within)[0]
+        for (_, part), fields, within in zip(parts, own, coalitions, strict=True)
+    ]
+    worth = link(reduce(np.add.outer, terms))  # an axis for each part
+    sizes = reduce(np.add.outer, [within.sum(axis=1, dtype=np.int8) for within in coalitions])
+    weight = _weights(sum(map(len, own)))
+    joining, leaving = worth * weight[sizes - 1], worth * weight[sizes]
+    values = np.zeros(len(patient))
+    for axis, (fields, within) in enumerate(zip(own, coalitions, strict=True)):
+        others = tuple(other for other in range(len(parts)) if other != axis)
+        values[fields] = joining.sum(others) @ within - leaving.sum(others) @ ~within
+    return values
+
+
+def _weights(count: int) -> np.ndarray:
+    """Shapley's weight of a coalition by its size, for a field that is not in it."""
+    return np.append(1 / (count * comb(count - 1, np.arange(count))), 0)
+
+
+def _coalitions(numbers: np.ndarray, count: int) -> np.ndarray:
+    return (numbers[:, None] >> np.arange(count) & 1).astype(bool)
+
+
 def _worth(
     risk: RiskFunction, codes: np.ndarray, fields: np.ndarray, coalitions: np.ndarray
 ) -> np.ndarray:
@@ -86,10 +118,9 @@ def _worth(
 
 def _every(count: int) -> Iterator[Design]:
     """Shapley's formula over all coalitions, a block at a time."""
-    weight = np.append(1 / (count * comb(count - 1, np.arange(count))), 0)
+    weight = _weights(count)
     for start in range(0, 2**count, _BATCH):
-        numbers = np.arange(start, min(start + _BATCH, 2**count))
-        coalitions = (numbers[:, None] >> np.arange(count) & 1).astype(bool)
+        coalitions = _coalitions(np.arange(start, min(start + _BATCH, 2**count)), count)
         sizes = coalitions.sum(axis=1, keepdims=True)
         yield coalitions, np.where(coalitions, weight[sizes - 1], -weight[sizes])
 

@@ -28,6 +28,11 @@ class Seen:
         """Which values lie outside what training saw. They are scored, and flagged."""
         return (codes < self.low) | (codes > self.high)
 
+    def widened(self, fields: int) -> "Seen":
+        """For this many fields, of which training saw nothing of the further ones."""
+        unseen = np.full(fields - len(self.low), np.nan)
+        return Seen(self.prevalence, np.append(self.low, unseen), np.append(self.high, unseen))
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
@@ -55,6 +60,14 @@ class Dataset:
     @property
     def groups(self) -> np.ndarray | None:
         return pd.factorize(self.table[self.task.group])[0] if self.task.group else None
+
+    @cached_property
+    def extended(self) -> "Dataset":
+        """The same patients under `task.extended`, with none of its further fields done."""
+        if self.task.extended is self.task:
+            return self
+        blank = dict.fromkeys((field.name for field in self.task.clinic_fields), np.nan)
+        return Dataset(self.task.extended, self.table.assign(**blank).copy)
 
     @cached_property
     def seen(self) -> Seen:

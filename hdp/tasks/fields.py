@@ -34,6 +34,7 @@ class Field:
     stage: str  # the part of the work-up that gives it, and its heading on the form
     view: View = "clinical"  # the multi-view method's grouping
     required: bool = False
+    learned: bool = True  # False where no training patient had it, and a setting brings its weight
     help: str = ""
     aliases: tuple[str, ...] = ()  # other column headers
     test: str = ""  # what to order to learn it, where that is narrower than the stage

@@ -18,6 +18,7 @@ from hdp.tasks.fields import (
     Level,
     Unit,
 )
+from hdp.tasks.heart_clinic import CLINIC_EXAMPLES, CLINIC_FIELDS
 from hdp.tasks.task import Card, Derived, Task, Values
 
 HISTORY, RESTING, EXERCISE, IMAGING = "History", "Resting work-up", "Exercise ECG", "Imaging"
@@ -234,6 +235,8 @@ HEART = Task(
     event="had a coronary narrowing of more than 50%",
     site="hospital",
     examples=EXAMPLES,
+    clinic_fields=CLINIC_FIELDS,
+    clinic_examples=CLINIC_EXAMPLES,
     settings={"Modern referral clinic": 0.088},  # Winther et al., Eur Heart J 2021;42:1401
     scores=("esc_2019", "cad_consortium"),
     next_pages={"Rhythm": "Next step: atrial fibrillation burden from a rhythm recording"},
@@ -262,6 +265,8 @@ CLEVELAND = replace(
     title="Coronary disease, Cleveland",
     population="referred for angiography in Cleveland in the 1980s",
     site=None,
+    clinic_fields=(),
+    clinic_examples={},
     benchmark=True,
     card=replace(
         HEART.card,

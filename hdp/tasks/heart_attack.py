@@ -80,16 +80,17 @@ HEART_ATTACK = Task(
     layout="heart_attack",
     fields=FIELDS,
     outcome="heart_attack",
-    outcome_label="Heart attack",
+    outcome_label="Label “heart attack”",
     outcome_aliases=("mi", "myocardial infarction"),
     files=FileForms(
         match_on=("age", "sex", "troponin", "ck_mb", "systolic_bp", "diastolic_bp", "glucose")
     ),
-    population="at a hospital in Erbil",
-    event="were recorded as having a heart attack",
+    population="in the Erbil data set",
+    event="were given that label",
     benchmark=True,
-    caution="A low figure does not rule out a heart attack: the model has no ECG, no timing "
-    "and no repeat sample.",
+    caution="This is a data set’s label, which is nearly a laboratory rule, and not the "
+    "probability of a heart attack. A low figure does not rule out a heart attack: the model has "
+    "no ECG, no timing and no repeat sample.",
     examples=EXAMPLES,
     min_features=3,
     rule=Rule(

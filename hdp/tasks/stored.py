@@ -98,6 +98,7 @@ def _task(folder: Path, description: dict[str, Any], built_in: Sequence[Task]) -
     if "layout" in description:
         base = {task.name: task for task in built_in}[description["layout"]]
         files = dataclasses.replace(base.files, shareable=False)
+        shared |= {"clinic_fields": (), "clinic_examples": {}}  # it has a population of its own
         return dataclasses.replace(base, **shared, site=None, files=files, more_methods=())
     fields = tuple(map(_field, description["fields"]))
     words = (str(description["negative"]),), (str(description["positive"]),)

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,6 +69,9 @@ class Task:
     settings: Mapping[str, float] = dataclasses.field(default_factory=dict)  # name: prevalence
     derive: Callable[[Values], list[Derived]] = no_derived
     min_features: int = 1  # the fewest that feature elimination may keep
+    # For the `clinic` setting, which a task with such fields has as its default.
+    clinic_fields: tuple[Field, ...] = ()
+    clinic_examples: Mapping[str, Findings] = dataclasses.field(default_factory=dict)
     more_methods: tuple[str, ...] = ()  # trained beside the usual ones
     rule: Rule | None = None
     scores: tuple[str, ...] = ()  # the published scores of this outcome, in `risk.guideline`
@@ -85,6 +89,17 @@ class Task:
     @property
     def optional(self) -> np.ndarray:
         return np.array([not field.required for field in self.fields])
+
+    @cached_property
+    def extended(self) -> "Task":
+        """With the `clinic_fields` after its own: all that a form or a file may hold."""
+        if set(self.clinic_fields) <= set(self.fields):
+            return self
+        fields, examples = (
+            self.fields + self.clinic_fields,
+            {**self.examples, **self.clinic_examples},
+        )
+        return dataclasses.replace(self, fields=fields, examples=examples)
 
     def field(self, name: str) -> Field:
         return self.fields[self.names.index(name)]

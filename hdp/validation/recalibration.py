@@ -3,19 +3,21 @@
 import json
 import re
 from contextlib import suppress
+from dataclasses import replace as changed
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hdp import home
 from hdp.errors import InputError
-from hdp.risk.setting import Setting
+from hdp.risk.setting import TRAINING, Setting
 from hdp.tasks import Task
 from hdp.training.store import open_artifacts
 
 if TYPE_CHECKING:
     from hdp.risk.model import RiskModel
 
-FORMAT = 1
+FORMAT = 2
+DUE = " (due for a new validation)"
 _REMEDY = "Validate the cohort and save it again."
 _NAME = re.compile(r"\w[\w ,.'’()-]{0,59}")
 
@@ -31,19 +33,20 @@ def save_setting(
     replace: bool = False,
 ) -> Path:
     """Store the line and two counts. Nothing about any one patient is written."""
-    setting = _setting(name.strip(), slope, intercept)
-    path = check_name(model, setting.name, replace=replace)
+    path = check_name(model, name, replace=replace)
     stored = {
         "format": FORMAT,
-        "name": setting.name,
+        "name": name.strip(),
         "task": model.task.name,
         "model": model.name,
         "model_version": open_artifacts(model.task).version(model.name),
+        "setting": model.setting.base,
         "slope": slope,
         "intercept": intercept,
         "patients": patients,
         "events": events,
     }
+    _setting(stored)  # refuses a line that could not be read back
     home.private_dir(path.parent)
     home.write_text(path, json.dumps(stored, indent=1, ensure_ascii=False) + "\n")
     return path
@@ -98,20 +101,26 @@ def _path(task: Task, model_name: str, name: str) -> Path:
     return _folder(task, model_name) / f"{name.strip().casefold()}.json"
 
 
-def _setting(name: str, slope: float, intercept: float) -> Setting:
-    return Setting(name, f"in the setting “{name}”", slope, intercept)
+def _setting(stored: dict[str, Any]) -> Setting:
+    name, prevalence = str(stored["name"]), stored["events"] / stored["patients"]
+    line = float(stored["slope"]), float(stored["intercept"])
+    base = stored.get("setting", TRAINING)  # the only one in format 1
+    return Setting(name, f"in the setting “{name}”", *line, prevalence, base)
 
 
 def _read(path: Path, task: Task, model_name: str) -> Setting:
-    stored = home.read_json(path, FORMAT, _REMEDY)
+    stored, artifacts = home.read_json(path, FORMAT, _REMEDY), open_artifacts(task)
     try:
-        setting = _setting(str(stored["name"]), float(stored["slope"]), float(stored["intercept"]))
-        version = stored["model_version"]
-    except (ValueError, KeyError, TypeError):
+        setting, version = _setting(stored), stored["model_version"]
+    except (ValueError, KeyError, TypeError, ZeroDivisionError):
         raise InputError(f"{path} is damaged. {_REMEDY}") from None
-    if version != open_artifacts(task).version(model_name):
+    if version == artifacts.version(model_name):
+        return setting
+    # An upgrade retrains the built-in models on the same patients, and the successor's log odds
+    # estimate what its forerunner's did. After the user's own training, they need not.
+    if task.folder or stored["format"] >= artifacts.manifest["format"]:
         raise InputError(
             f"The recalibration {setting.name!r} was made for another version of {model_name}. "
             + _REMEDY
         )
-    return setting
+    return changed(setting, name=setting.name + DUE, population=setting.population + DUE)

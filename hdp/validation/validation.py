@@ -55,7 +55,7 @@ class Validation(Eligible):
 
     @cached_property
     def refits(self) -> dict[str, Refit]:
-        """From the training population's log odds, so that one can stand in for any setting."""
+        """From the log odds before the setting's own line, so that a new line replaces it."""
         log_odds = to_log_odds(self.risk, 1e-15)
         if isinstance(self.model, RiskModel):
             log_odds = (log_odds - self.model.setting.intercept) / self.model.setting.slope

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from hdp.risk.decision import DecisionPoints
+from hdp.risk.decision import Points
 from hdp.risk.next_test import Forecast
 from hdp.risk.shapley import Explanation
 from hdp.risk.waterfall import steps
@@ -115,7 +115,7 @@ def model_dots(estimates: pd.DataFrame, colours: list[str], chosen: str) -> go.F
     return chart
 
 
-def _decision_lines(chart: go.Figure, points: DecisionPoints, axis: str) -> go.Figure:
+def _decision_lines(chart: go.Figure, points: Points, axis: str) -> go.Figure:
     for point in points:
         line = {"color": MUTED, "dash": "dot", "width": 1}
         (chart.add_vline if axis == "x" else chart.add_hline)(100 * point, line=line, layer="below")
@@ -123,7 +123,7 @@ def _decision_lines(chart: go.Figure, points: DecisionPoints, axis: str) -> go.F
 
 
 def what_if_curve(
-    field: Field, curve: pd.DataFrame, points: DecisionPoints, unit: Unit | None = None
+    field: Field, curve: pd.DataFrame, points: Points, unit: Unit | None = None
 ) -> go.Figure:
     """The table of `what_if.across`, with this patient marked."""
     risk, low, high = (100 * curve[name] for name in ("risk", "risk_low", "risk_high"))
@@ -182,7 +182,7 @@ def what_if_curve(
     return _decision_lines(chart, points, "y")
 
 
-def prospect_ranges(prospects: list[Forecast], now: float, points: DecisionPoints) -> go.Figure:
+def prospect_ranges(prospects: list[Forecast], now: float, points: Points) -> go.Figure:
     """For each test, where the middle 50% and 90% of its results would put the risk."""
     labels = [
         f"<b>{escape(one.test)}</b><br>{escape(percent(one.crossing))} chance of crossing"
