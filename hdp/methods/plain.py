@@ -11,10 +11,12 @@ from hdp.methods.base import Classifier
 from hdp.methods.calibration import FIRM_PRECISION, to_log_odds
 from hdp.methods.distances import NearestNeighbours, rbf_margin
 from hdp.methods.exhibit import Exhibit
-from hdp.methods.space import Between, Choice, Params, Space
+from hdp.methods.space import Between, Choice, Params, Space, defaults
 from hdp.methods.terms import odds_ratios
+from hdp.methods.training_part import TrainingPart
 
 _VOTE_LIMIT = 0.005  # a unanimous vote of trees or neighbours is not certainty
+_FEW_PEOPLE = 100  # too few to choose even among four settings by
 _MARGIN_TO_LOG_ODDS = 1.5  # roughly; calibration does the rest
 
 
@@ -159,6 +161,11 @@ class XGBoost(Plain):
     inner_folds = 5
     calibration_precision = FIRM_PRECISION
     max_rows = 100_000
+
+    @classmethod
+    def search(cls, part: TrainingPart) -> Params:
+        few = part.weights.sum() < _FEW_PEOPLE
+        return defaults(cls.space_for(part.task)) if few else super().search(part)
 
     def model(self, **settings: Any) -> Any:
         return xgboost_classifier(
