@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from hdp import progress
 from hdp.errors import InputError
 from hdp.intake.proposal import Proposal, propose
@@ -20,7 +22,7 @@ from hdp.training.run import train_each
 
 
 def train(
-    data: Source | Proposal | None = None,
+    data: Source | pd.DataFrame | Proposal | None = None,
     *,
     task: str | None = None,
     target: str | None = None,

@@ -15,6 +15,7 @@ from hdp.errors import InputError
 from hdp.risk.loading import load
 from hdp.risk.model import RiskModel
 from hdp.risk.setting import at_prevalence, training_setting
+from hdp.tables.questions import option
 from hdp.training.store import open_artifacts
 from hdp.validation.recalibration import load_setting
 
@@ -47,16 +48,20 @@ def open_inputs(
     return cohort, served.in_setting(setting)
 
 
-def _open_cohort(file: Path, task: str, *, sheet: str | None, **options: Any) -> Cohort:
+def _open_cohort(file: Path, task: str, *, save_mapping: str | None, **options: Any) -> Cohort:
     """Read a file by the command's options, and say how it was read."""
     source = sys.stdin.buffer if str(file) == "-" else file
-    cohort = read_cohort(source, task, sheet=sheet, **reading_choices(**options))
+    cohort = read_cohort(source, task, **reading_choices(**options))
     for remark in remarks(cohort):
         say(f"{remark.topic}: {remark.text}")
         if remark.topic == "Coding" and (cohort.public_copy or cohort.coding):
             for name in cohort.task.names:
                 if (found := cohort.columns.get(name)) and found.field.levels:
                     say(f"  {name}: {read_as(found)}")
+    if save_mapping is not None:
+        # A mapping that was loaded may be saved again with more answers.
+        path = cohort.save_mapping(save_mapping, replace=save_mapping == options["mapping"])
+        say(f"Saved {path}. Use it with: {option('--mapping', save_mapping)}")
     return cohort
 
 

@@ -26,20 +26,25 @@ reading_options = several(
     click.option("--column", metavar="HEADER=FIELD", multiple=True, help="Map a column by hand."),
     click.option("--value", metavar="FIELD:CELL=LEVEL", multiple=True, help="Map a value by hand."),
     click.option("--unit", metavar="FIELD=UNIT", multiple=True, help="The unit of a column."),
-    click.option("--sheet", metavar="NAME", help="Of a workbook."),
+    click.option("--keep", metavar="COLUMN", multiple=True, help="Use a column that looks unfit."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The file's decimal mark."),
+    click.option("--sheet", metavar="NAME", help="Of a workbook; '*' is all that are alike."),
+    click.option("--encoding", metavar="NAME", help="Such as cp1250. Default: detected."),
 )
 cohort_options = several(
     click.argument("file", type=STREAM),
     task_option,
     click.option("--model", help="Default: the ensemble. `hdp models` lists the others."),
     reading_options,
+    click.option("--mapping", metavar="NAME", help="Answers saved by --save-mapping."),
+    click.option("--save-mapping", metavar="NAME", help="Save these answers for the next file."),
     click.option("--prevalence", type=float, metavar="P", help="Shift to this share, as 0.088."),
     click.option("--recalibration", metavar="NAME", help="Saved by `hdp validate --save`."),
 )
 
 
 def reading_choices(
-    coding: str | None, column: Sequence[str], unit: Sequence[str], value: Sequence[str]
+    column: Sequence[str], unit: Sequence[str], value: Sequence[str], **as_given: Any
 ) -> dict[str, Any]:
     """`reading_options` as the keywords that `hdp.read_cohort` and `hdp.train` take."""
     values: dict[str, dict[str, str | None]] = {}
@@ -49,7 +54,7 @@ def reading_choices(
             raise InputError("Write --value as in: --value sex:1=male")
         values.setdefault(name, {})[word] = level
     return {
-        "coding": coding,
+        **as_given,
         "columns": _pairs(column, "--column", "Alter=age"),
         "units": _pairs(unit, "--unit", "troponin=ng/L"),
         "values": values,

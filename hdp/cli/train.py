@@ -32,7 +32,6 @@ from hdp.methods.budget import BUDGETS
 @click.option("--positive", metavar="VALUE", help="The target's value to predict.")
 @click.option("--group", metavar="COLUMN", help="Rows that share it stay in one fold.")
 @click.option("--drop", metavar="COLUMN", multiple=True, help="Leave a column out.")
-@click.option("--keep", metavar="COLUMN", multiple=True, help="Use a column that looks unfit.")
 @click.option("--drop-repeats", is_flag=True, help="Keep the first of rows that repeat.")
 @reading_options
 def train(
@@ -66,7 +65,6 @@ def train(
         with workers(jobs or -1, scheduler):
             run_studies(BUDGETS[budget], seed, out, replace=replace)
     else:
-        reading = {name: table.pop(name) for name in ("coding", "column", "unit", "value")}
         hdp.train(
             data,
             task=task,
@@ -77,6 +75,5 @@ def train(
             replace=replace,
             jobs=jobs,
             scheduler=scheduler,
-            **reading_choices(**reading),
-            **table,
+            **reading_choices(**table),
         )

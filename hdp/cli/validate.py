@@ -32,6 +32,8 @@ def validate(
     from hdp.validation.eligibility import check_outcomes
     from hdp.validation.recalibration import check_name
 
+    if out and out.suffix.lower() not in ("", ".html", ".htm"):
+        raise InputError(f"The report is HTML, so it cannot be {out.name!r}. End it with .html.")
     cohort, model = open_inputs(out, **options)
     check_outcomes(cohort)
     if save is not None:

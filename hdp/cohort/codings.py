@@ -23,12 +23,16 @@ def find_coding(task: Task, name: str | None) -> Coding | None:
     return known.get(name or "")
 
 
+def coded_columns(task: Task, columns: Mapping[str, Column]) -> list[Column]:
+    return [c for c in columns.values() if c.field.levels and c.coded(task.files.codings).any()]
+
+
 def settle_coding(
     task: Task, columns: Mapping[str, Column], chosen: Coding | None
 ) -> Coding | None:
     """The coding to read the file by, or None if it has no codes."""
     codings = task.files.codings
-    coded = [c for c in columns.values() if c.field.levels and c.coded(codings).any()]
+    coded = coded_columns(task, columns)
     if not coded:
         return None
     fitting = [coding for coding in codings if not _misfits(task, coded, coding)]
@@ -70,27 +74,6 @@ def apply_coding(task: Task, columns: Mapping[str, Column], coding: Coding) -> d
         flipped = outcome.decode_with({"0": "1", "1": "0"})
         decoded[task.outcome] = outcome.meaning(flipped)
     return decoded
-
-
-def ask_ones_and_twos(column: Column) -> None:
-    """A column of 1 and 2 is not one of 0 and 1 with slips, and either may be the first level."""
-    field = column.field
-    if len(field.levels) != 2 or "2" in field.level_names or column.legend or "0" in column.words:
-        return
-    if (
-        not (column.among(["2"]) & ~column.by_hand).any()
-        or column.among(["1", "2"])[column.rows].mean() < 0.5
-    ):
-        return
-    answers = [
-        Answer(
-            f"--value {field.name}:1={one.name} --value {field.name}:2={two.name}",
-            f"1 is {one.label.lower()} and 2 is {two.label.lower()}",
-            Choices(values={field.name: {"1": one.name, "2": two.name}}),
-        )
-        for one, two in (field.levels, field.levels[::-1])
-    ]
-    raise Question(f"{column.header!r} holds 1 and 2, and does not say which is which.", answers)
 
 
 def _inverts(task: Task, columns: Mapping[str, Column], coding: Coding) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,8 @@ class Copy:
     columns: dict[str, Column]
     rows: np.ndarray  # each row's patient in the original, or NO_MATCH
     doubtful: np.ndarray  # rows without a match that may yet be its patients
+    # Its outcome agrees with their records, counts only some of those who are ill, or neither.
+    outcome: Literal["same", "stricter", "other"] = "same"
 
 
 class Evidence(NamedTuple):
@@ -62,6 +64,7 @@ def read_as_copy(original: Dataset, columns: Columns, outcome: str) -> Copy | No
         return None
 
     learned = dict(columns)
+    kind: Literal["same", "stricter", "other"] = "same"
     for name, column in columns.items():
         if name not in evidence:
             learned[name] = _with_gap_codes(original, column, rows, truths[name])
@@ -73,9 +76,14 @@ def read_as_copy(original: Dataset, columns: Columns, outcome: str) -> Copy | No
         familiar = np.isfinite([meanings, *readings.values()]).sum(axis=0) > 0
         if _agreement(meanings, tally, familiar) >= _AGREEMENT:
             learned[name] = column.meaning(meanings)
+        elif name == outcome and many:
+            stricter = [one for one in readings.values() if _is_stricter(one, tally)]
+            learned[name] = column.meaning(stricter[0]) if stricter else column
+            # Our own 0 and 1 need no decoding.
+            kind = "stricter" if stricter else "same" if _is_ours(column) else "other"
         elif not many:
             return None
-        elif name != outcome or not _is_ours(column):  # our own 0 and 1 need no decoding
+        else:
             raise InputError(
                 f"These are patients of the public {original.name} data, but {column.header!r} "
                 "does not mean the same thing in every row, so the file mixes codings. "
@@ -89,7 +97,13 @@ def read_as_copy(original: Dataset, columns: Columns, outcome: str) -> Copy | No
     doubtful[rest] = maybe_filled_in(original, codes, present)
     if (doubtful | ~rest).mean() > _AGREEMENT:  # the last few are likelier slips than strangers
         doubtful = rest
-    return Copy(learned, rows, doubtful & (rows == NO_MATCH))
+    return Copy(learned, rows, doubtful & (rows == NO_MATCH), kind)
+
+
+def _is_stricter(meanings: np.ndarray, tally: np.ndarray) -> bool:
+    """Whether all whom it calls ill were ill, as when only severe disease counts."""
+    healthy, ill = tally[meanings == 1, :2].sum(axis=0)
+    return bool(ill >= _SUPPORT and healthy <= (1 - _AGREEMENT) * ill and (meanings == 0).any())
 
 
 def _matches(original: Dataset, columns: Columns) -> np.ndarray:

@@ -9,6 +9,7 @@ from hdp.tasks import Dataset
 
 NO_MATCH = -1
 _FEWEST_KNOWN = 5
+_FEWEST_TOGETHER = 20
 
 
 def training_rows(dataset: Dataset, codes: np.ndarray) -> np.ndarray:
@@ -31,6 +32,33 @@ def identical_rows(dataset: Dataset, codes: np.ndarray, fields: list[int]) -> np
     """As `training_rows`, on all of these fields. Only in a known copy is that evidence for a
     patient who had few tests: elsewhere strangers share an age, a sex and a kind of pain."""
     return _unique_match(dataset.codes[:, fields], codes[:, fields])
+
+
+def training_block(dataset: Dataset, codes: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+    """As `training_rows`, where no single row is evidence, as in a table of yes and no.
+
+    The rows together are: they run in the training table's order, or are the same rows shuffled,
+    or far more of them have a like in it than its own rows do.
+    """
+    ours = _hashes(np.column_stack([dataset.codes, dataset.outcomes]))
+    theirs = _hashes(np.column_stack([codes, outcomes]))
+    matches = np.full(len(theirs), NO_MATCH)
+    if len(theirs) < _FEWEST_TOGETHER:
+        return matches
+    if (start := theirs.tobytes().find(ours.tobytes())) >= 0:
+        matches[start // 8 : start // 8 + len(ours)] = np.arange(len(ours))
+        return matches
+    if (start := ours.tobytes().find(theirs.tobytes())) >= 0:
+        return start // 8 + np.arange(len(theirs))
+
+    def numbered(hashes: np.ndarray) -> pd.MultiIndex:  # so that each patient is matched once
+        return pd.MultiIndex.from_arrays([hashes, pd.Series(hashes).groupby(hashes).cumcount()])
+
+    found = numbered(ours).get_indexer(numbered(theirs))
+    chance = max(pd.Index(ours).duplicated(keep=False).mean(), 1 / len(ours))
+    error = np.sqrt(chance * (1 - chance) * (1 / len(theirs) + 2 / len(ours)))
+    shuffled = len(ours) == len(theirs) and (found != NO_MATCH).all()
+    return found if shuffled or np.isin(theirs, ours).mean() > chance + 4 * error else matches
 
 
 def maybe_filled_in(dataset: Dataset, codes: np.ndarray, fields: list[int]) -> np.ndarray:

@@ -1,25 +1,29 @@
 """The one reader behind the page, the commands and the API."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from hdp.cohort import row_checks
-from hdp.cohort.codings import apply_coding, ask_ones_and_twos, find_coding, settle_coding
+from hdp.cohort import mappings, row_checks
 from hdp.cohort.column import UNREAD, Column, read_column
-from hdp.cohort.copies import read_as_copy, stack
-from hdp.cohort.headers import all_fields, check_columns, match_columns, recognise
-from hdp.cohort.matching import NO_MATCH, repeats, training_rows
+from hdp.cohort.copies import stack
+from hdp.cohort.headers import check_columns, match_columns
+from hdp.cohort.matching import NO_MATCH, repeats, training_block, training_rows
+from hdp.cohort.row_checks import REJECTED, WARNING, Note
+from hdp.cohort.settling import Settled, settle
 from hdp.errors import InputError
-from hdp.tables.questions import Choices, Question
-from hdp.tables.sheet import Sheet, Source, read_bytes, read_sheet
-from hdp.tables.table import Table, find_table
+from hdp.tables.opening import open_source
+from hdp.tables.questions import Choices, Question, Verdict
+from hdp.tables.sheet import Source
+from hdp.tables.table import Table
 from hdp.tasks import BUILT_IN, Dataset, Task, get_dataset
-from hdp.tasks.fields import Coding
+from hdp.tasks.fields import SEXES, Coding
+from hdp.tasks.headers import recognise
+from hdp.wording import quoted
 
 _SEPARATORS = ",;\t| "
 
@@ -32,7 +36,9 @@ class Cohort:
     training: Dataset  # the patients that the task's models learned from
     table: Table
     columns: Mapping[str, Column]  # by the name of the field or the outcome
-    carried: tuple[str, ...]  # the headers of all other columns
+    verdicts: tuple[Verdict, ...]  # one for each of the table's columns
+    unrecognised: tuple[str, ...]  # headers that may hold a test for which no column was found
+    choices: Choices  # what the user said of it
     checks: pd.DataFrame  # `status` and `notes`
     codes: np.ndarray  # the patients, as `task.encode` gives them
     outcomes: pd.Series | None  # 0, 1, or NaN where a row has none
@@ -41,10 +47,17 @@ class Cohort:
     public_copy: bool  # most rows are patients of the built-in task with this layout
     maybe_training: pd.Series  # may be a training patient whose gaps a public copy has filled
     coding: Coding | None  # what its codes were read by, unless it is a public copy
+    stricter_outcome: bool  # it is a public copy that counts only some of the ill as ill
 
     @property
     def task(self) -> Task:
         return self.training.task
+
+    @property
+    def carried(self) -> tuple[str, ...]:
+        """The headers of the columns that are not used."""
+        pairs = zip(self.table.cells.columns, self.verdicts, strict=True)
+        return tuple(header for header, verdict in pairs if verdict.state == "unused")
 
     @cached_property
     def cells(self) -> pd.DataFrame:
@@ -66,138 +79,153 @@ class Cohort:
             line = self.table.cells.index[(self.checks["notes"] == reason).argmax()]
             raise InputError(f"No row can be scored. On line {line:,}, {reason}.")
 
+    def save_mapping(self, name: str, *, replace: bool = False) -> Path:
+        """Keep what was said of this file, for the next one of its kind."""
+        places = {field: column.place for field, column in self.columns.items()}
+        return mappings.save(name, self.task, self.table, self.choices, places, replace=replace)
+
     def __repr__(self) -> str:
         return f"<Cohort for {self.task.name}: {len(self.codes):,} of {len(self.checks):,} rows>"
 
 
 def read_cohort(
-    source: Source,
+    source: Source | pd.DataFrame,
     task: str | Task | Dataset = "heart",
     *,
     coding: str | None = None,
     columns: Mapping[str, str | None] | None = None,
     units: Mapping[str, str] | None = None,
     values: Mapping[str, Mapping[str, str | None]] | None = None,
+    keep: Sequence[str] = (),
+    decimal: str | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
+    mapping: str | None = None,
 ) -> Cohort:
-    """Read a path, or a file's bytes. An `InputError` names whatever stops that.
+    """Read a path, a file's bytes or a DataFrame. An `InputError` names whatever stops that.
 
     The options say what the file does not: `coding="uci"`, `columns={"Alter": "age"}`,
-    `units={"troponin": "ng/L"}`, `values={"sex": {"1": "male", "2": "female"}}`.
+    `units={"troponin": "ng/L"}`, `values={"sex": {"1": "male", "2": "female"}}`. `mapping` names
+    such answers that were saved.
     """
     training = get_dataset(task)
-    choices = Choices(coding=coding, columns=columns or {}, units=units or {}, values=values or {})
-    cohort = cohort_from_table(open_table(source, training.task, sheet), training, choices)
+    choices = Choices(
+        sheet=sheet,
+        encoding=encoding,
+        decimal=decimal,
+        coding=coding,
+        columns=columns or {},
+        units=units or {},
+        values=values or {},
+        keep=tuple(keep),
+    )
+    table = open_table(source, training.task, sheet, encoding)
+    if mapping:
+        choices = mappings.load(mapping, training.task, table) | choices
+    try:
+        cohort = cohort_from_table(table, training, choices)
+    except InputError as error:
+        if not mapping and (offer := mappings.offer(training.task, table)):
+            error.args = (f"{error}\n\n{offer}",)
+        raise
     cohort.check_usable()
     return cohort
 
 
-def open_table(source: Source, task: Task, sheet: str | None = None) -> Table:
-    """The slow half of reading. A workbook gives its first sheet with the required columns."""
-    data = read_bytes(source)
+def open_table(
+    source: Source | pd.DataFrame,
+    task: Task,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    *,
+    ask: bool = False,
+) -> Table:
+    """The slow half of reading. A workbook gives its first sheet with the required columns or,
+    with `ask`, a question if there are several."""
 
-    def table_in(found: Sheet) -> Table:
-        return find_table(found, lambda header: recognise(task, header) is not None)
+    def suits(table: Table) -> bool:
+        check_columns(table, task, match_columns(table, task, {}), by_hand=False)
+        return True
 
-    first = read_sheet(data, worksheet=sheet, separators=_SEPARATORS)
-    if sheet is None and first.other_sheets:
-        for name in (None, *first.other_sheets):
-            with suppress(InputError):
-                table = table_in(read_sheet(data, worksheet=name) if name else first)
-                check_columns(table, task, match_columns(table, task, {}), by_hand=False)
-                return table
-    return table_in(first)
+    def is_known(header: str) -> bool:
+        found = recognise(task, header)
+        return found is not None and found.flags is None  # "male" is far more often a cell
+
+    choices = Choices(sheet=sheet, encoding=encoding)
+    return open_source(source, choices, is_known, suits, separators=_SEPARATORS, ask=ask)
 
 
 def cohort_from_table(table: Table, training: Dataset, choices: Choices) -> Cohort:
-    """Codes are settled by the training patients if most rows are theirs, else words mean what
-    they say, and else the user is asked."""
+    """Raises the first question about a field. One about the outcome waits until that is needed."""
     task = training.task
-    coding = find_coding(task, choices.coding)
-    columns, carried = _read_columns(table, training, choices)
-    original = BUILT_IN.get(task.layout)
-    copy = read_as_copy(original, columns, task.outcome) if original else None
-    question = None
-    if copy:
-        columns, coding = copy.columns, None
-    else:
-        for name, column in columns.items():
-            try:
-                ask_ones_and_twos(column)
-            except Question as asked:
-                if name != task.outcome:
-                    raise
-                question = asked  # scoring needs no outcome
-        if coding := settle_coding(task, columns, coding):
-            columns = apply_coding(task, columns, coding)
+    settled = settle(table, training, choices)
+    columns, copy, outcome_question = settled.columns, settled.copy, None
+    for verdict in settled.verdicts:
+        if verdict.question and verdict.field != task.outcome:
+            raise verdict.question
+        outcome_question = outcome_question or verdict.question
+    outcomes = None
+    if task.outcome in columns and not outcome_question:
+        outcomes = pd.Series(columns[task.outcome].codes).replace(UNREAD, np.nan)
 
-    if copy and training is original:
+    codes = stack(task, columns)
+    if copy and training is BUILT_IN[task.layout]:
         matches = copy.rows
     else:
         matches = training_rows(training, stack(task, columns, to_match=True))
+    if outcomes is not None and not task.files.match_on:
+        together = training_block(training, codes, outcomes.to_numpy())
+        matches = np.where(together == NO_MATCH, matches, together)
     maybe_training = np.zeros(len(matches), dtype=bool)
     if copy and (matches != NO_MATCH).any():
         maybe_training = copy.doubtful & (matches == NO_MATCH)
 
-    codes = stack(task, columns)
-    checks = _check_rows(table, training, columns, codes, matches)
-    kept = checks.index[checks["status"] != row_checks.REJECTED]
-    outcomes = None
-    if task.outcome in columns and not question:
-        outcomes = pd.Series(columns[task.outcome].codes[kept], kept).replace(UNREAD, np.nan)
+    notes = list(_row_notes(table, training, settled, codes, matches))
+    faults = table.faults.reindex(table.cells.index).reset_index(drop=True)
+    checks = row_checks.combine(notes, faults)
+    kept = checks.index[checks["status"] != REJECTED]
     return Cohort(
         training=training,
         table=table,
         columns=columns,
-        carried=carried,
+        verdicts=settled.verdicts,
+        unrecognised=settled.unrecognised,
+        choices=choices,
         checks=checks,
         codes=codes[kept],
-        outcomes=outcomes,
-        outcome_question=question,
+        outcomes=None if outcomes is None else outcomes[kept],
+        outcome_question=outcome_question,
         training_row=pd.Series(matches[kept], kept),
         public_copy=copy is not None,
         maybe_training=pd.Series(maybe_training[kept], kept),
-        coding=coding,
+        coding=settled.coding,
+        stricter_outcome=copy is not None and copy.outcome == "stricter",
     )
 
 
-def _read_columns(
-    table: Table, training: Dataset, choices: Choices
-) -> tuple[dict[str, Column], tuple[str, ...]]:
-    task = training.task
-    found = match_columns(table, task, choices.columns)
-    check_columns(table, task, found, by_hand=bool(choices.columns))
-    for name in {*choices.units, *choices.values} - all_fields(task).keys():
-        raise InputError(f"There is no field {name!r}. Choose from: {', '.join(all_fields(task))}.")
-    typical = dict(zip(task.names, np.nanmedian(training.codes, axis=0), strict=True))
-    columns = {
-        header.field.name: read_column(
-            table.cells.iloc[:, place],
-            header,
-            table.decimal,
-            choices,
-            typical.get(header.field.name, 1),
+def _row_notes(
+    table: Table, training: Dataset, settled: Settled, codes: np.ndarray, matches: np.ndarray
+) -> Iterator[Note]:
+    task, columns = training.task, settled.columns
+    if settled.unrecognised:
+        text = (
+            f"tests are missing, and may be in {quoted(settled.unrecognised, 4)} (not recognised)"
         )
-        for place, header in found.items()
-    }
-    if task.outcome in columns and np.isnan(columns[task.outcome].meanings).all():
-        del columns[task.outcome]  # the template's, left blank
-    return columns, tuple(text for i, text in enumerate(table.cells.columns) if i not in found)
-
-
-def _check_rows(
-    table: Table,
-    training: Dataset,
-    columns: Mapping[str, Column],
-    codes: np.ndarray,
-    matches: np.ndarray,
-) -> pd.DataFrame:
-    task = training.task
-    fields = [columns[name] for name in task.names if name in columns]
-    found = [note for column in fields for note in row_checks.field_notes(training, column)]
-    found += row_checks.differences(training, columns, matches)
+        yield Note(WARNING, text, np.ones(len(codes), dtype=bool))
+    for name in task.names:
+        if name in columns:
+            yield from row_checks.field_notes(training, columns[name])
+    yield from row_checks.differences(training, columns, matches)
     if task.optional.all():
-        found.append(
-            row_checks.Note(row_checks.REJECTED, "nothing is known", np.isnan(codes).all(axis=1))
-        )
-    return row_checks.combine(found, table.faults.reindex(table.cells.index).reset_index(drop=True))
+        yield Note(REJECTED, "nothing is known", np.isnan(codes).all(axis=1))
+    if task.files.women_only and (men := _men(table)) is not None:
+        yield Note(WARNING, "the training patients are all women", men)
+
+
+def _men(table: Table) -> np.ndarray | None:
+    """By a column that some other task would read as sex."""
+    for dataset in BUILT_IN.values():
+        for place, heading in enumerate(table.headings):
+            if (says := recognise(dataset.task, *heading)) and says.field.levels == SEXES:
+                return read_column(table, place, says, Choices()).codes == 1
+    return None

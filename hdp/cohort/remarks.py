@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdp.cohort import mappings
 from hdp.cohort.column import UNREAD, Column
-from hdp.cohort.headers import resembles
 from hdp.cohort.reader import Cohort
 from hdp.cohort.row_checks import REJECTED, WARNING
+from hdp.cohort.verdicts import trained_values
+from hdp.tasks.vocabulary import resembles
 from hdp.wording import counted, quoted
 
 _LISTED = 12  # values of one column
@@ -26,7 +28,8 @@ def remarks(cohort: Cohort) -> list[Remark]:
 
 def _rows(cohort: Cohort) -> Iterator[Remark]:
     table, status = cohort.table, cohort.checks["status"]
-    header = f"the header on line {table.header_line}" if table.header_line else "no header"
+    lines = " and ".join(map(str, table.header_lines))
+    header = f"the header on line{'s' * (' ' in lines)} {lines}" if lines else "no header"
     text = f"{counted(len(status), 'row')} from {table.form}, with {header}."
     if table.header_line is None and cohort.task.files.bare_columns:
         text += " Its columns were taken to be in the publisher's order."
@@ -34,7 +37,7 @@ def _rows(cohort: Cohort) -> Iterator[Remark]:
         text += " Commas are decimal marks."
     if table.other_sheets:
         text += f" Sheets not read: {quoted(table.other_sheets)}."
-    yield Remark("File", text, bool(table.other_sheets))
+    yield Remark("File", " ".join([text, *table.notes]), bool(table.other_sheets or table.notes))
     for topic, kind in (("Rejected", REJECTED), ("Warnings", WARNING)):
         if len(notes := cohort.checks.loc[status == kind, "notes"]):
             reason = notes.mode()[0]
@@ -45,24 +48,36 @@ def _rows(cohort: Cohort) -> Iterator[Remark]:
 
 
 def _columns(cohort: Cohort) -> Iterator[Remark]:
-    absent = [name for name in cohort.task.names if name not in cohort.columns]
-    if cohort.carried:
-        close = {text: resembles(cohort.task, text) for text in cohort.carried[: 5 * _LISTED]}
-        hints = [f" If {quoted([t])} is {n}, map it." for t, n in close.items() if n in absent]
-        text = f"{quoted(cohort.carried)}: carried through, not used." + "".join(hints)
-        yield Remark("Not recognised", text, bool(hints))
+    task = cohort.task
+    lacking = [field for field in task.fields if field.name not in cohort.columns]
+    absent = [field.name for field in lacking if len(trained_values(cohort.training, field))]
+    unused = [verdict for verdict in cohort.verdicts if verdict.state == "unused"]
+    if unknown := [verdict.header for verdict in unused if not verdict.reason]:
+        text = f"{quoted(unknown)}: carried through, not used."
+        for header in cohort.unrecognised[: 5 * _LISTED]:
+            if (field := resembles(task, header)) in lacking and field:
+                text += f" If {quoted([header])} is {field.name}, map it."
+        if cohort.unrecognised:
+            text += " Tests are missing, so map any of these that holds one."
+            text += f" {mappings.offer(task, cohort.table)}".rstrip() * (not cohort.choices.by_hand)
+        yield Remark("Not recognised", text, bool(cohort.unrecognised))
+    for verdict in unused:
+        if verdict.reason and verdict.field != task.outcome:
+            yield Remark("Not used", f"{quoted([verdict.header])}: {verdict.reason}.", True)
     if absent:
-        sparse = cohort.task.optional.all() and 2 * len(absent) > len(cohort.task.fields)
+        sparse = task.optional.all() and 2 * len(absent) > len(task.fields)
         yield Remark("Not in the file", f"{', '.join(absent)}: taken as not done.", bool(sparse))
     for name, column in cohort.columns.items():
         if column.unit and column.converted:
             why = f", as its values cannot be {column.field.unit}" if column.unit_inferred else ""
             text = f"{name} was converted from {column.unit.name}{why}."
             yield Remark("Units", text, column.unit_inferred)
-        wrong = column.counts[column.field.impossible(column.meanings)].sum()
-        if not column.field.levels and wrong > max(5, len(column.rows) / 4):
-            text = f"{name} is impossible in {wrong:,} rows, so the others may be in another unit."
-            yield Remark("Units", text, True)
+        if column.figures and (limits := column.figures.limits).any():
+            text = (
+                f"{name} is beyond a limit in {counted(column.counts[limits].sum(), 'row')}, as in "
+                f"{quoted(column.values[limits].tolist()[:1])}, and was read as that limit."
+            )
+            yield Remark("Limits", text)
 
 
 def _codes(cohort: Cohort) -> Iterator[Remark]:
@@ -80,7 +95,8 @@ def _codes(cohort: Cohort) -> Iterator[Remark]:
 
 def _outcome(cohort: Cohort) -> Iterator[Remark]:
     if cohort.outcome_question:
-        yield Remark("Outcome", f"{cohort.outcome_question.text} It is not used.", True)
+        text = f"{cohort.outcome_question.text} Scoring needs none, and validation will ask."
+        yield Remark("Outcome", text, True)
     elif cohort.outcomes is not None:
         column, outcomes = cohort.columns[cohort.task.outcome], cohort.outcomes
         sides = [_words(column, value) or "nothing" for value in (1, 0)]
@@ -90,9 +106,21 @@ def _outcome(cohort: Cohort) -> Iterator[Remark]:
         )
         if inverted := bool((column.among(["0"]) & (column.meanings == 1)).any()):
             text += " That is the reverse of the usual."
+        if cohort.stricter_outcome:
+            text += f" {stricter_outcome(cohort)}"
         if unknown := int(outcomes.isna().sum()):
             text += f" It is blank or not understood in {counted(unknown, 'row')}."
-        yield Remark("Outcome", text, inverted or bool((column.meanings == UNREAD).any()))
+        odd = inverted or cohort.stricter_outcome or (column.meanings == UNREAD).any()
+        yield Remark("Outcome", text, bool(odd))
+
+
+def stricter_outcome(cohort: Cohort) -> str:
+    example = cohort.task.files.stricter_outcome
+    return (
+        "It counts only some of the patients whose records have the outcome"
+        + f", as a file of {example} does" * bool(example)
+        + ", and the risks are of the wider outcome."
+    )
 
 
 def _people(cohort: Cohort) -> Iterator[Remark]:

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from hdp.cohort.column import UNREAD, Column
-from hdp.tables.cells import parse_numbers
+from hdp.tables.cells import parse_numbers, spelling
 from hdp.tasks import Dataset
 
 OK, WARNING, REJECTED = STATUSES = ("ok", "warning", "rejected")
+_MOST_CODES = 10
 
 
 class Note(NamedTuple):
@@ -23,25 +24,29 @@ def field_notes(dataset: Dataset, column: Column) -> Iterator[Note]:
     field, meanings, seen = column.field, column.meanings, dataset.seen
     name, gap, unread = field.name, np.isnan(meanings), meanings == UNREAD
     impossible = field.impossible(meanings) & ~unread
-    commas = column.values.str.fullmatch(r"\s*-?[0-9]{1,3}[.,][0-9]{3}\s*").to_numpy() & unread
-    commas = commas & (not field.levels)
+    commas = column.figures.doubtful & unread if column.figures else np.zeros_like(unread)
     found = [
-        (REJECTED, f"{name} must be {field.allowed}", (unread | impossible) & ~commas),
+        (REJECTED, f"{name} must be {column.allowed}", (unread | impossible) & ~commas),
         (REJECTED, f"{name} has a mark that could be a decimal or a thousands separator", commas),
     ]
     if field.required:
         found.append((REJECTED, f"{name} is required", gap))
     else:
-        for value in np.flatnonzero(gap & ~np.isnan(parse_numbers(column.values))):
-            text = f"{name} {column.words[value]} read as not done"
+        coded = np.flatnonzero(gap & ~column.by_hand & ~column.among(dict(column.says.legend)))
+        for value in coded[~np.isnan(parse_numbers(column.values[coded]))][:_MOST_CODES]:
+            text = f"{name} {spelling(column.values[value])} read as not done"
             found.append((WARNING, text, np.arange(len(gap)) == value))
             gap = gap & (np.arange(len(gap)) != value)
         found.append((OK, f"{name} not done", gap))
     if column.unit and column.unit_inferred:
         found.append((WARNING, f"{name} read as {column.unit.name}", np.isfinite(meanings)))
-    if not field.levels:
+    if column.figures:
+        text = f"{name} is beyond a limit, and was read as that limit"
+        found.append((WARNING, text, column.figures.limits & ~column.by_hand))
         low, high = (ends[dataset.task.names.index(name)] for ends in (seen.low, seen.high))
-        text = f"{name} is outside the training range ({low:g} to {high:g})"
+        unit = f" {column.unit.name}" if column.unit and column.converted else ""
+        ends = f"{column.shown(low)} to {column.shown(high)}{unit}"
+        text = f"{name} is outside the training range ({ends})"
         found.append((WARNING, text, (meanings < low) | (meanings > high)))
     for status, text, values in found:
         if values.any():

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from hdp.cohort.headers import all_fields, outcome_field
 from hdp.tables.export import to_csv
 from hdp.tasks import Dataset, Field, Task
+from hdp.tasks.vocabulary import all_fields, outcome_field
 from hdp.wording import counted
 
 _SAMPLE_ROWS = 400

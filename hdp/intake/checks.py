@@ -1,17 +1,24 @@
 """What would make a table's cross-validation meaningless, found before any training."""
 
 import pandas as pd
+from scipy.stats import poisson
 from sklearn.metrics import roc_auc_score
 
+from hdp.cohort.subjects import Subjects
 from hdp.errors import InputError
-from hdp.intake.infer import MAX_LEVELS
-from hdp.tables.cells import is_gap, tidy
+from hdp.tables.heading import words_of
 from hdp.tables.questions import Answer, Choices, Question
 
 MIN_EVENTS = 20
 MIN_SUBJECTS = 7  # of each class, so that every inner fold still has one
 MAX_FIELDS = 100
 _GIVES_AWAY = 0.995
+_TIME = {"time", "days", "day", "weeks", "months", "mos", "years", "yrs", "duration", "length"}
+_TIME |= {"period", "t", "d"}
+_UNTIL = {"follow", "followup", "followed", "fu", "fup", "survival", "surv", "observation", "os"}
+_UNTIL |= {"pfs", "dfs", "censor", "censored", "censoring", "death", "event", "outcome", "stay"}
+_FOLLOW_UP = {"time", "days", "months", "followup", "fu", "futime", "survtime", "survival", "tte"}
+_FOLLOW_UP |= {"los", "lenfol", "followuptime", "survivaltime"}
 
 
 def check_events(outcomes: pd.Series, groups: pd.Series | None) -> None:
@@ -44,17 +51,30 @@ def leak(values: pd.Series, outcomes: pd.Series) -> Question | None:
     for part, auc in how.items():
         if max(auc, 1 - auc) >= _GIVES_AWAY:
             name = str(values.name)
-            return Question(
-                f"Column {name!r} gives the outcome away: its {part} alone have an AUC of "
-                f"{max(auc, 1 - auc):.3f}.",
-                [
-                    Answer(
-                        f"--drop {name!r}", "It is recorded after the outcome", Choices(drop=[name])
-                    ),
-                    Answer(f"--keep {name!r}", "It is truly known before", Choices(keep=[name])),
-                ],
-            )
+            how_much = f"its {part} alone have an AUC of {max(auc, 1 - auc):.3f}"
+            return _ask_when_known(name, f"gives the outcome away: {how_much}")
     return None
+
+
+def follow_up(values: pd.Series) -> Question | None:
+    """Ask about a time that ends with the outcome. Its values cannot show that; its name can."""
+    name = str(values.name)
+    words = set(words_of(name))
+    alone = "".join(words_of(name)) in _FOLLOW_UP or (words <= _TIME | {"in"} and "time" in words)
+    until = words & _TIME and words & _UNTIL and not words & {"since", "prior", "previous", "age"}
+    if values.dtype == float and (alone or until):
+        return _ask_when_known(
+            name, "looks like follow-up time, which is not known when the risk is wanted"
+        )
+    return None
+
+
+def _ask_when_known(name: str, why: str) -> Question:
+    answers = [
+        Answer(f"--drop {name!r}", "It is recorded after the outcome", Choices(drop=[name])),
+        Answer(f"--keep {name!r}", "It is truly known before", Choices(keep=[name])),
+    ]
+    return Question(f"Column {name!r} {why}.", answers)
 
 
 def repeated_rows(patients: pd.DataFrame, groups: pd.Series | None) -> pd.Series:
@@ -71,7 +91,10 @@ def repeated_rows(patients: pd.DataFrame, groups: pd.Series | None) -> pd.Series
     # How many other patients would equal this row by chance. Correlated fields make it more, hence
     # the margin, and a gap is no evidence.
     by_chance = len(patients) * pd.concat(shares, axis=1).fillna(1).prod(axis=1)
-    return again & (by_chance < 1e-4)
+    rare = by_chance < 1e-4
+    # Among many rows, even a rare coincidence is bound to happen now and then.
+    expected = 10 * by_chance[rare].sum() / 2
+    return again & rare & ((again & rare).sum() > poisson.ppf(0.999, expected + 1e-12))
 
 
 def ask_about_repeats(lines: pd.Index) -> Question:
@@ -83,17 +106,26 @@ def ask_about_repeats(lines: pd.Index) -> Question:
     )
 
 
-def repeated_identifier(header: str, cells: pd.Series, groups: pd.Series | None) -> Question | None:
-    ids = tidy(cells)[~is_gap(cells)]
-    people = pd.DataFrame({"id": ids, "group": ids.index if groups is None else groups[ids.index]})
+def ask_about_subjects(subjects: Subjects, groups: pd.Series | None) -> Question | None:
+    """Unless the user's `groups` already keep each one's rows together."""
+    header, keys = subjects.header, subjects.keys.dropna()
+    people = pd.DataFrame(
+        {"id": keys, "group": keys.index if groups is None else groups[keys.index]}
+    )
     crossing = people.drop_duplicates()["id"].duplicated()
-    if not crossing.any() or ids.nunique() <= MAX_LEVELS:  # so few are wards or doctors
+    if not crossing.any() or (groups is not None and subjects.may_be_measured):
         return None
+    otherwise = Answer(
+        f"--drop {header!r}", "It does not identify patients", Choices(drop=[header])
+    )
+    if subjects.may_be_measured:
+        otherwise = Answer(f"--keep {header!r}", "It is a measurement", Choices(keep=[header]))
     return Question(
-        f"{header!r} repeats (first on line {crossing.idxmax()}), so one patient could be on both "
+        f"{'A part of ' * subjects.within}{header!r} repeats (first on line {crossing.idxmax()}): "
+        f"it has {keys.nunique():,} values in {len(keys):,} rows, so one patient could be on both "
         "sides of a split.",
         [
             Answer(f"--group {header!r}", "Keep each one's rows together", Choices(group=header)),
-            Answer(f"--drop {header!r}", "It does not identify patients", Choices(drop=[header])),
+            otherwise,
         ],
     )

@@ -1,21 +1,23 @@
 """From the user's file to a proposed task, with notes on how it was read and any questions."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
 from hdp.cohort.reader import Cohort, cohort_from_table, open_table
-from hdp.cohort.remarks import remarks
+from hdp.cohort.remarks import read_as, remarks
+from hdp.cohort.subjects import find_subjects, is_identifier, keys_of
 from hdp.errors import InputError
 from hdp.intake import checks, infer
-from hdp.tables.cells import is_gap, letters
-from hdp.tables.questions import Choices, Question
-from hdp.tables.sheet import Sheet, Source, read_sheet
-from hdp.tables.table import find_table
+from hdp.tables.cells import letters
+from hdp.tables.opening import open_source
+from hdp.tables.questions import Choices, Question, Verdict
+from hdp.tables.sheet import Source
+from hdp.tables.table import Table
 from hdp.tasks import get_dataset
 from hdp.tasks.stored import describe_field
+from hdp.wording import quoted
 
 GROUP = "hdp group"  # the stored column holds a counter, never the user's identifiers
 
@@ -28,10 +30,11 @@ class Proposal:
     table: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
     notes: list[str] = field(default_factory=list)  # how the file was read
     questions: list[Question] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)  # one for each column
 
 
 def propose(
-    source: Source,
+    source: Source | pd.DataFrame,
     *,
     target: str | None = None,
     task: str | None = None,
@@ -42,26 +45,35 @@ def propose(
 
     Each answer to a question holds the `choices` that settle it: add them, and propose again.
     """
-    choices = choices or Choices()
-    decodes = choices.coding or choices.by_hand or choices.units
+    choices = Choices(sheet=sheet) | (choices or Choices())
     try:
         if task and not (target or choices.positive):
             training = get_dataset(task)
-            table = open_table(source, training.task, sheet)
+            table = open_table(source, training.task, choices.sheet, choices.encoding, ask=True)
             return _known_task(cohort_from_table(table, training, choices), choices)
-        if target and not (task or decodes):
-            return _new_task(read_sheet(source, worksheet=sheet), target, choices)
+        if target and not (task or choices.coding or choices.columns or choices.units):
+            return _new_task(_table_with(target, source, choices), target, choices)
     except Question as question:  # one that stops the reading
         return Proposal(questions=[question])
     raise InputError(
         "Give either --task, for a cohort with a built-in task's fields (and its --coding, "
-        "--column, --value or --unit), or --target COLUMN, for any other table."
+        "--column or --unit), or --target COLUMN, for any other table."
     )
+
+
+def _table_with(target: str, source: Source | pd.DataFrame, choices: Choices) -> Table:
+    def is_target(header: str) -> bool:
+        return letters(header) == letters(target)
+
+    def has_target(table: Table) -> bool:
+        return any(map(is_target, [*table.headers, *(one.name for one in table.headings)]))
+
+    return open_source(source, choices, is_target, has_target, ask=True)
 
 
 def _known_task(cohort: Cohort, choices: Choices) -> Proposal:
     """The user's cohort in a built-in task's fields, read as for scoring."""
-    task = cohort.task
+    task, table = cohort.task, cohort.table
     cohort.check_usable()
     if not task.layout:
         raise InputError(f"{task.name} is a task of your own. Make it again with --target COLUMN.")
@@ -70,51 +82,53 @@ def _known_task(cohort: Cohort, choices: Choices) -> Proposal:
     if cohort.outcomes is None:
         raise InputError(f"Training needs an outcome column. Name it {task.outcome!r}.")
     notes = [f"{remark.topic}: {remark.text}" for remark in remarks(cohort)]
+    notes += [f"Read {c.header!r} as {name}: {read_as(c)}." for name, c in cohort.columns.items()]
     if rejected := len(cohort.checks) - len(cohort.patients):
         notes.append(
             f"{rejected:,} rows are rejected and left out. `hdp score` gives each one's reason."
         )
-    lines = cohort.table.cells.index[cohort.patients.index]
-    patients, cells = cohort.patients.set_axis(lines), cohort.table.cells.loc[lines]
+    lines = table.cells.index[cohort.patients.index]
+    patients = cohort.patients.set_axis(lines)
     if never := [task.field(n).label for n in task.names if patients[n].isna().all()]:
         notes.append(f"No patient has {', '.join(never)}, so these will count for nothing.")
-    carried = cells.loc[:, cells.columns.isin(cohort.carried)]
-    identifiers = [
-        str(header)
-        for header, column in carried.items()
-        if infer.is_identifier(str(header), column) and header not in _columns(cells, choices.drop)
-    ]
-    outcomes = cohort.outcomes.set_axis(lines).rename(task.outcome)
+    unused = [i for i, verdict in enumerate(cohort.verdicts) if verdict.state == "unused"]
+    read = Proposal({"layout": task.layout}, patients, notes, [], list(cohort.verdicts))
     return _checked(
-        Proposal({"layout": task.layout}, patients, notes), choices, outcomes, cells, identifiers
+        read, table, choices, cohort.outcomes.set_axis(lines).rename(task.outcome), unused
     )
 
 
-def _new_task(sheet: Sheet, target: str, choices: Choices) -> Proposal:
-    table = find_table(sheet, lambda header: letters(header) == letters(target))
+def _new_task(table: Table, target: str, choices: Choices) -> Proposal:
     if len(table.faults):
         raise InputError(f"On line {table.faults.index[0]}, {table.faults.iloc[0]}.")
-    headers = [text.strip() or f"unnamed {i + 1}" for i, text in enumerate(table.cells.columns)]
-    cells = table.cells.set_axis(headers, axis=1)
-    if cells.columns.has_duplicates:
-        twice = cells.columns[cells.columns.duplicated()][0]
-        raise InputError(f"Two columns are named {twice!r}. Rename one.")
-    (target,) = _columns(cells, [target])
-    outcomes, negative, positive = infer.infer_outcome(target, cells[target], choices.positive)
+    headers = _headers(table)
+    if twice := [header for header in headers if headers.count(header) > 1]:
+        raise InputError(f"Two columns are named {twice[0]!r}. Rename one.")
+    place, told = _place(table, target), {_place(table, k): v for k, v in choices.values.items()}
+    target, heading = headers[place], table.headings[place]
+    outcomes, negative, positive = infer.infer_outcome(
+        target,
+        infer.with_answers(table.cells.iloc[:, place], heading, told.get(place, {})),
+        choices.positive,
+        infer.legend_of(heading),
+    )
 
-    kept = _columns(cells, choices.keep)
-    passed_over = {target, *_columns(cells, [*choices.drop, *filter(None, [choices.group])])}
-    found, identifiers, notes = [], [], []
-    for header in (header for header in headers if header not in passed_over):
-        if header not in kept and infer.is_identifier(header, cells[header]):
-            identifiers.append(header)
-            notes.append(
-                f"Left out {header!r}: it looks like an identifier. To use it, add --keep."
-            )
-        elif isinstance(one := infer.infer_field(header, cells[header], table.decimal), str):
-            notes.append(f"Left out {header!r}: {one}.")
-        else:
-            found.append(one)
+    kept = {_place(table, name) for name in choices.keep}
+    readings = {_place(table, name): _left_out(table, name, "as asked") for name in choices.drop}
+    if choices.group:
+        readings[_place(table, choices.group)] = _left_out(table, choices.group, "it is the group")
+    how = f"the outcome, which {positive!r} has and {negative!r} has not"
+    readings[place] = infer.Reading(Verdict(target, "settled", target, how))
+    for i, header in enumerate(headers):
+        if i not in {*readings, *kept} and is_identifier(header, table.cells.iloc[:, i]):
+            reason = "it looks like an identifier. To use it, add --keep"
+            readings[i] = _left_out(table, header, reason)
+        elif i not in readings:
+            readings[i] = infer.read_field(table, i, header, told.get(i, {}), choices.decimal)
+    verdicts = [readings[i].verdict for i in range(len(headers))]
+    found = [one for i in range(len(headers)) for one in readings[i].fields]
+    if asked := [verdict.question for verdict in verdicts if verdict.question and not found]:
+        raise asked[0]
     if not 0 < len(found) <= checks.MAX_FIELDS:
         raise InputError(f"The table has {len(found)} usable columns; 1 to 100 can be trained on.")
 
@@ -127,32 +141,52 @@ def _new_task(sheet: Sheet, target: str, choices: Choices) -> Proposal:
         "fields": [describe_field(one.field) for one in found],
     }
     patients = pd.DataFrame({one.field.name: one.values for one in found})
-    proposal = _checked(
-        Proposal(description, patients, notes), choices, outcomes.rename(target), cells, identifiers
-    )
+    candidates = [i for i in range(len(headers)) if i not in {place, *kept}]
+    read = Proposal(description, patients, verdicts=verdicts)
+    proposal = _checked(read, table, choices, outcomes.rename(target), candidates)
     rows = proposal.table
-    leaks = (checks.leak(rows[name], rows[target]) for name in patients.columns.difference(kept))
-    return replace(proposal, questions=[*proposal.questions, *filter(None, leaks)])
+    for i, header in enumerate(headers):
+        if i not in kept and readings[i].fields:
+            question = checks.leak(rows[header], rows[target]) or checks.follow_up(rows[header])
+            verdicts[i] = Verdict.asking(header, header, question) if question else verdicts[i]
+    return replace(
+        proposal,
+        notes=[*_account(table, verdicts), *proposal.notes],
+        questions=[*proposal.questions, *(one.question for one in verdicts if one.question)],
+    )
+
+
+def _left_out(table: Table, name: str, reason: str) -> infer.Reading:
+    return infer.Reading(Verdict(_headers(table)[_place(table, name)], "unused", reason=reason))
+
+
+def _account(table: Table, verdicts: list[Verdict]) -> list[str]:
+    """How each column was read, and then the file."""
+    verbs = {"settled": "Read", "unused": "Left out"}
+    notes = [f"{verbs[v.state]} {v.header!r}: {v.reason}." for v in verdicts if v.state in verbs]
+    sheets = [f"Sheets not read: {quoted(table.other_sheets)}."] * bool(table.other_sheets)
+    return [
+        *notes,
+        " ".join([f"{len(table.cells):,} rows from {table.form}.", *sheets, *table.notes]),
+    ]
 
 
 def _checked(
-    read: Proposal,
-    choices: Choices,
-    outcomes: pd.Series,
-    cells: pd.DataFrame,
-    identifiers: list[str],
+    read: Proposal, source: Table, choices: Choices, outcomes: pd.Series, candidates: list[int]
 ) -> Proposal:
-    """Add the outcomes to the patients that were `read`. All are indexed by the file's lines."""
+    """Add the outcomes to the patients that were `read`. All are indexed by the file's lines.
+
+    `candidates` are the places of the columns that may name the patient.
+    """
     description, patients, notes, questions = read.description, read.table, [*read.notes], []
     if unknown := int(outcomes.isna().sum()):
         notes.append(f"{unknown:,} rows have no outcome and are left out.")
     table = patients.join(outcomes).dropna(subset=outcomes.name).astype({outcomes.name: int})
-    cells = cells.loc[table.index]
+    cells = source.cells.set_axis(_headers(source), axis=1).loc[table.index]
     if choices.group:
-        (header,) = _columns(cells, [choices.group])
-        if (gaps := is_gap(cells[header])).any():
-            raise InputError(f"Line {cells.index[gaps][0]} has no {header!r}, the group column.")
-        table[GROUP] = pd.factorize(infer.words_in(cells[header]))[0]
+        column = cells.iloc[:, [_place(source, choices.group)]]
+        table[GROUP] = _groups(column, table[patients.columns], table[outcomes.name])
+        notes.append(f"{column.columns[0]!r} makes {table[GROUP].nunique():,} groups.")
         description = description | {"group": GROUP}
 
     repeats = checks.repeated_rows(table[patients.columns], table.get(GROUP))
@@ -161,21 +195,42 @@ def _checked(
     elif repeats.any():
         notes.append(f"{repeats.sum():,} rows repeat an earlier patient and are left out.")
     table, cells = table[~repeats], cells[~repeats]
-    for header in identifiers:
-        if question := checks.repeated_identifier(header, cells[header], table.get(GROUP)):
-            questions.append(question)
+
+    dropped = {cells.columns[_place(source, name)] for name in choices.drop}
+    for subjects in find_subjects(
+        cells.iloc[:, candidates], table[patients.columns], table[outcomes.name]
+    ):
+        if question := checks.ask_about_subjects(subjects, table.get(GROUP)):
+            if subjects.header in dropped:
+                notes.append(f"{question.text} If so, the figures will be too good.")
+            else:
+                questions.append(question)
+            break
     checks.check_events(table[outcomes.name], table.get(GROUP))
-    return Proposal(description, table.reset_index(drop=True), notes, questions)
+    return Proposal(description, table.reset_index(drop=True), notes, questions, read.verdicts)
 
 
-def _columns(cells: pd.DataFrame, names: Sequence[str]) -> list[str]:
-    """The headers that the user means by these names."""
-    found = []
-    for name in names:
-        same = [header for header in cells.columns if header == name]
-        same = same or [header for header in cells.columns if letters(header) == letters(name)]
-        if len(same) != 1:
-            listed = ", ".join(map(repr, cells.columns[:40]))
-            raise InputError(f"The file has no single column {name!r}. Its columns are {listed}.")
-        found += same
-    return found
+def _groups(column: pd.DataFrame, patients: pd.DataFrame, outcomes: pd.Series) -> pd.Series:
+    """A number for each patient, who may be named by a part of the cell."""
+    found = find_subjects(column, patients, outcomes)
+    keys = keys_of(column.iloc[:, 0])
+    if keys.isna().any():
+        line = keys.index[keys.isna()][0]
+        raise InputError(f"Line {line} has no {column.columns[0]!r}, the group column.")
+    keys = found[0].keys.fillna(keys) if found else keys
+    return pd.Series(pd.factorize(infer.words_in(keys))[0], keys.index)
+
+
+def _headers(table: Table) -> list[str]:
+    return [header or f"unnamed {i + 1}" for i, header in enumerate(table.headers)]
+
+
+def _place(table: Table, name: str) -> int:
+    """Of the column that the user means by this name."""
+    headers = _headers(table)
+    try:
+        return headers.index(name) if headers.count(name) == 1 else table.position(name)
+    except InputError:
+        raise InputError(
+            f"The file has no single column {name!r}. Its columns are {quoted(headers, 40)}."
+        ) from None

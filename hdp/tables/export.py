@@ -1,9 +1,10 @@
-"""Tables as CSV and Excel files in which a user's text stays text."""
+"""Tables as CSV, Parquet and Excel files in which a user's text stays text."""
 
 import codecs
 import csv
 import io
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import pandas as pd
@@ -16,21 +17,40 @@ _CHUNK = 50_000
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
-    """UTF-8, with the byte-order mark that Excel needs if anything is not ASCII."""
-    data = b"".join(csv_chunks(table))
-    return data if data.isascii() else codecs.BOM_UTF8 + data
+    return b"".join(csv_chunks(table))
 
 
-def csv_chunks(table: pd.DataFrame) -> Iterator[bytes]:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    headers = _defused(pd.Series(map(str, table.columns), dtype="str")).tolist()
+def csv_chunks(table: pd.DataFrame, separator: str = ",") -> Iterator[bytes]:
+    """UTF-8, with the byte-order mark that Excel needs if anything is not ASCII.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    """
+    headers = _defused(pd.Series(map(str, table.columns), dtype="str"))
+    texts = (column for _, column in table.items() if not pd.api.types.is_numeric_dtype(column))
+    if not all(text.astype("str").dropna().str.isascii().all() for text in (headers, *texts)):
+        yield codecs.BOM_UTF8
     for start in range(0, max(len(table), 1), _CHUNK):
         rows = table.iloc[start : start + _CHUNK]
         safe = pd.DataFrame({i: _defused(column) for i, (_, column) in enumerate(rows.items())})
-        write = partial(safe.to_csv, index=False, header=not start and headers, lineterminator="\n")
+        header = not start and headers.tolist()
+        write = partial(safe.to_csv, sep=separator, index=False, header=header, lineterminator="\n")
         text = write()
         # Python leaves a lone carriage return unquoted, and a spreadsheet starts a row there.
         yield (write(quoting=csv.QUOTE_ALL) if "\r" in text else text).encode()
+
+
+def gzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    packer = zlib.compressobj(wbits=31)  # with gzip's wrapper
+    yield from map(packer.compress, chunks)
+    yield packer.flush()
+
+
+def to_parquet(table: pd.DataFrame) -> bytes:
+    """Parquet takes a name once, so a second `chol` becomes `chol (2)`."""
+    names = pd.Series(table.columns, dtype="str")
+    turn = names.groupby(names).cumcount() + 1
+    names = names.where(turn == 1, names + " (" + turn.astype("str") + ")")
+    return table.set_axis(names, axis=1).to_parquet(index=False)
 
 
 def _defused(column: pd.Series) -> pd.Series:

@@ -9,7 +9,16 @@ import pandas as pd
 
 from hdp.errors import InputError
 from hdp.tasks.dataset import Dataset
-from hdp.tasks.fields import AGE_ALIASES, DIASTOLIC_ALIASES, GLUCOSE_MMOL, Field, FileForms
+from hdp.tasks.fields import (
+    AGE_ALIASES,
+    DIASTOLIC_ALIASES,
+    GLUCOSE_MMOL,
+    GRAMS_A_LITRE,
+    KILOPASCALS,
+    PRESSURE_NAMES,
+    Field,
+    FileForms,
+)
 from hdp.tasks.task import Card, Derived, Task, Values
 
 _SHA256 = "698c203a14aa31941d2251175330c9199f3ccdb31597abbba2a3e35416257a72"
@@ -25,36 +34,48 @@ FIELDS = (
     ),
     Field(
         name="glucose", label="Two-hour glucose", unit="mg/dL", low=30, high=800, trend=1,
-        zero_is_gap=True, other_units=(GLUCOSE_MMOL,),
-        aliases=("Glucose", "plas", "glu", "plasma glucose", "2-hour glucose", "2h glucose"),
+        zero_is_gap=True, other_units=(GLUCOSE_MMOL,), stated_units=(GRAMS_A_LITRE,),
+        aliases=("Glucose", "plas", "glu", "plasma glucose", "2-hour glucose", "2h glucose",
+                 "plasma glucose concentration", "ogtt glucose",
+                 "plasma glucose concentration a 2 hours in an oral glucose tolerance test"),
+        unlike=("fasting", "random", "urine"),
         help="From an oral glucose tolerance test.", stage=FIRST, view="diagnostic", required=True,
     ),
     Field(
         name="pregnancies", label="Pregnancies", low=0, high=25, count=True, trend=1,
-        aliases=("Pregnancies", "preg", "pregnant", "npreg"), stage=EXAMINATION, view="demographic",
+        aliases=("Pregnancies", "preg", "pregnant", "npreg", "times pregnant",
+                 "number of times pregnant", "number of pregnancies"),
+        stage=EXAMINATION, view="demographic",
     ),
     Field(
         name="pedigree", label="Family history score", low=0, high=5, decimals=3, trend=1,
         skewed=True, help="The diabetes pedigree function of Smith et al.",
-        aliases=("DiabetesPedigreeFunction", "pedi", "ped", "dpf", "diabetes pedigree"),
+        aliases=("DiabetesPedigreeFunction", "pedi", "ped", "dpf", "diabetes pedigree",
+                 "diabetes pedigree function"),
         stage=EXAMINATION, view="demographic",
     ),
     Field(
         name="bmi", label="Body mass index", unit="kg/m²", low=10, high=90, decimals=1, trend=1,
-        zero_is_gap=True, aliases=("BMI", "mass"), stage=EXAMINATION,
+        zero_is_gap=True, aliases=("BMI",), vague=("mass",), stage=EXAMINATION,
     ),
     Field(
         name="diastolic_bp", label="Diastolic pressure", unit="mmHg", low=20, high=200,
-        zero_is_gap=True, aliases=("BloodPressure", "pres", "pressure", "bp", *DIASTOLIC_ALIASES),
+        zero_is_gap=True, aliases=("BloodPressure", *DIASTOLIC_ALIASES),
+        vague=("pres", "pressure", *PRESSURE_NAMES), unlike=("systolic", "sys", "sbp", "mean"),
+        paired=2, stated_units=(KILOPASCALS,),
         stage=EXAMINATION,
     ),
     Field(
         name="skinfold", label="Triceps skinfold", unit="mm", low=2, high=100, trend=1,
-        zero_is_gap=True, aliases=("SkinThickness", "skin", "triceps"), stage=EXAMINATION,
+        zero_is_gap=True, aliases=("SkinThickness", "skin", "triceps", "skin thickness",
+                                   "triceps skin fold thickness", "triceps skinfold thickness"),
+        stage=EXAMINATION,
     ),
     Field(
         name="insulin", label="Two-hour insulin", unit="µU/mL", low=1, high=1500, skewed=True,
-        trend=1, zero_is_gap=True, aliases=("Insulin", "insu", "serum insulin", "2-hour insulin"),
+        zero_is_gap=True, aliases=("Insulin", "insu", "serum insulin", "2-hour insulin",
+                                   "2-hour serum insulin"),
+        trend=1, unlike=("fasting", "dose"),
         stage=LABORATORY, view="diagnostic",
     ),
 )
@@ -104,7 +125,9 @@ DIABETES = Task(
     fields=FIELDS,
     outcome="diabetes",
     outcome_label="Diabetes",
+    outcome_aliases=("class",),
     files=FileForms(
+        women_only=True,
         outcome_words=(("tested negative", "non-diabetic"), ("tested positive", "diabetic")),
         match_on=("age", "glucose", "pregnancies", "pedigree", "bmi", "diastolic_bp"),
         bare_columns=(

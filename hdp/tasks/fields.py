@@ -37,6 +37,8 @@ class Field:
     learned: bool = True  # False where no training patient had it, and a setting brings its weight
     help: str = ""
     aliases: tuple[str, ...] = ()  # other column headers
+    vague: tuple[str, ...] = ()  # headers that also name other things, so the values must agree
+    unlike: tuple[str, ...] = ()  # words by which a header means something else, as LDL
     test: str = ""  # what to order to learn it, where that is narrower than the stage
     trend: int = 0  # +1 or -1 where risk is known to only rise or only fall with the value
     # Where risk is lowest, if that is not at an end: a number from which it rises either way, or
@@ -57,6 +59,8 @@ class Field:
     skewed: bool = False  # models see its logarithm
     zero_is_gap: bool = False  # files write 0 for "not measured"
     other_units: tuple[Unit, ...] = ()
+    stated_units: tuple[Unit, ...] = ()  # rare ones: converted where a file names them
+    paired: int = 0  # 1 or 2: its place in a pressure written as 120/80
     unit_required: bool = False  # a typed number could be in either unit, so the form asks
     at_most: str = ""  # another field that this one should not exceed
 
@@ -124,6 +128,10 @@ class FileForms:
     """How other people's files hold a task's patients, beyond each field's own aliases."""
 
     outcome_words: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())  # for 0, and for 1
+    outcome_hints: tuple[str, ...] = ()  # how words start in the header of a likely outcome
+    stricter_outcome: str = ""  # what a public copy means if it counts fewer patients as ill
+    short_names: tuple[str, ...] = ()  # the publisher's headers, in whose company `ca` is clear
+    women_only: bool = False
     codings: tuple[Coding, ...] = ()  # the first is the publisher's
     # Per field, the level that a public copy's word names, and the level that it stands for.
     copied_words: Mapping[str, Mapping[str, str]] = dataclasses.field(default_factory=dict)
@@ -140,18 +148,22 @@ SEXES = (
     Level("female", "Female", ("f", "w", "woman", "women", "fem", "0")),
     Level("male", "Male", ("m", "man", "men", "1")),
 )
-AGE_ALIASES = ("patient age",)
-SEX_ALIASES = ("gender", "patient sex")
+AGE_ALIASES = ("patient age", "age at visit", "age at test")
+SEX_ALIASES = ("gender", "patient sex", "sex at birth", "biological sex", "birth sex")
 SYSTOLIC_ALIASES = ("systolic", "sbp", "sys bp", "systolic bp", "systolic blood pressure")
 DIASTOLIC_ALIASES = ("diastolic", "dbp", "dia bp", "diastolic blood pressure")
-OUTCOME_ALIASES = ("outcome", "target", "class", "label", "result", "output", "diagnosis")
+PRESSURE_NAMES = ("bp", "blood pressure", "bp sys dia", "sbp dbp", "systolic diastolic")
+OUTCOME_ALIASES = ("outcome", "target", "diagnosis")
+VAGUE_OUTCOMES = ("class", "label", "result", "output", "status", "type", "condition")
+KILOPASCALS, GRAMS_A_LITRE = Unit("kPa", 7.50062), Unit("g/L", 100)
 GLUCOSE_MMOL = Unit("mmol/L", 18.016)
 UNIT_ALIASES = {
     "years": ("y", "yr", "yrs", "year"),
-    "/min": ("bpm", "1/min", "per min", "per minute", "beats/min", "beats per minute"),
+    "/min": ("bpm", "1/min", "per min", "per minute", "beats/min", "beats per minute", "b/min"),
+    "kg/m²": ("weight in kg/(height in m)^2",),
     "mg/dL": ("mg%", "mg/100 mL"),
     "mmol/L": ("mmol", "mM"),
-    "ng/mL": ("µg/L", "mcg/L"),
+    "ng/mL": ("µg/L", "mcg/L", "microg/L"),
     "ng/L": ("pg/mL",),
-    "µU/mL": ("mU/L", "µIU/mL", "mIU/L", "mu U/mL"),
+    "µU/mL": ("mU/L", "µIU/mL", "mIU/L", "mu U/mL", "mcU/mL"),
 }

@@ -8,6 +8,9 @@ import pandas as pd
 from hdp.tasks.dataset import DATA, Dataset, read_tidy_csv
 from hdp.tasks.fields import (
     AGE_ALIASES,
+    GRAMS_A_LITRE,
+    KILOPASCALS,
+    PRESSURE_NAMES,
     SEX_ALIASES,
     SEXES,
     SYSTOLIC_ALIASES,
@@ -36,7 +39,7 @@ FIELDS = (
     Field(
         # Each feature of angina raises risk. Those with none were referred for other reasons.
         name="chest_pain", label="Chest pain", trend=1, indicator_levels=("none",),
-        aliases=("cp", "chest pain type", "cp type", "pain type", "chest", "angina type"),
+        aliases=("cp", "chest pain type", "cp type", "pain type", "angina type"), vague=("chest",),
         levels=(
             Level("none", "No anginal features: referred on other grounds",
                   ("asymptomatic", "asympt", "no pain", "no chest pain", "no symptoms")),
@@ -52,14 +55,17 @@ FIELDS = (
     Field(
         name="resting_bp", label="Systolic pressure", unit="mmHg", low=50, high=300, trend=1,
         zero_is_gap=True, stage=RESTING,
-        aliases=("trestbps", "trtbps", "rest bp", "resting bp s", "bp", "blood pressure",
-                 "resting blood pressure", "rest sbp", "resting systolic bp", *SYSTOLIC_ALIASES),
+        aliases=("trestbps", "trtbps", "rest bp", "resting bp s", "resting blood pressure",
+                 "rest sbp", "resting systolic bp", *SYSTOLIC_ALIASES),
+        vague=PRESSURE_NAMES, paired=1, stated_units=(KILOPASCALS,),
+        unlike=("diastolic", "dia", "dbp", "mean", "peak", "max", "exercise"),
     ),
     Field(
         name="cholesterol", label="Cholesterol", unit="mg/dL", low=50, high=1000, trend=1,
         zero_is_gap=True, other_units=(Unit("mmol/L", 38.67),), stage=RESTING,
         aliases=("chol", "total cholesterol", "serum cholesterol", "total chol", "cholestoral",
-                 "serum cholestoral"),
+                 "serum cholestoral", "tot chol", "tchol", "plasma cholesterol"),
+        unlike=("ldl", "hdl", "vldl", "ratio"), stated_units=(GRAMS_A_LITRE,),
     ),
     Field(
         name="high_glucose", label="High fasting glucose", levels=YES_NO, trend=1,
@@ -71,7 +77,9 @@ FIELDS = (
     Field(
         name="resting_ecg", label="Resting ECG", ordered=False, normal="normal",
         aliases=("restecg", "ecg", "ekg", "resting ekg", "ekg results", "ecg results",
-                 "resting ecg results", "resting electrocardiographic results"),
+                 "resting ecg results", "resting electrocardiographic results",
+                 "resting electrocardiogram"),
+        unlike=("exercise", "stress"),
         levels=(
             Level("normal", "Normal", ("norm",)),
             Level("st-t", "ST-T abnormality",
@@ -84,22 +92,27 @@ FIELDS = (
     Field(
         name="max_heart_rate", label="Peak heart rate", unit="/min", low=40, high=240, trend=-1,
         aliases=("thalach", "thalch", "thalachh", "max hr", "hr max", "peak hr", "maximum hr",
-                 "maximum heart rate", "max heart rate achieved", "maximum heart rate achieved"),
+                 "maximum heart rate", "max heart rate achieved", "maximum heart rate achieved",
+                 "peak exercise heart rate"),
+        unlike=("predicted", "target", "resting"),
         stage=EXERCISE,
     ),
     Field(
         name="exercise_angina", label="Angina on exercise", levels=YES_NO, trend=1,
-        aliases=("exang", "exng", "exercise induced angina", "ex angina"), stage=EXERCISE,
+        aliases=("exang", "exng", "exercise induced angina", "ex angina", "ex ang"), stage=EXERCISE,
     ),
     Field(
         name="st_depression", label="ST depression", unit="mm", low=-5, high=10, decimals=1,
         trend=1, normal=0, help="On exercise, relative to rest. Negative for elevation.",
-        aliases=("oldpeak", "st dep", "st segment depression"), stage=EXERCISE, view="diagnostic",
+        aliases=("oldpeak", "old peak", "st dep", "st segment depression", "exercise st depression",
+                 "st depression induced by exercise",
+                 "st depression induced by exercise relative to rest"),
+        stated_units=(Unit("mV", 10),), stage=EXERCISE, view="diagnostic",
     ),
     Field(
         name="st_slope", label="ST slope at peak", trend=1,
         aliases=("slope", "slp", "slope of st", "st segment slope", "slope of peak exercise st",
-                 "slope of peak exercise st segment", "peak st slope"),
+                 "slope of peak exercise st segment", "peak st slope", "slope of peak"),
         levels=(
             Level("up", "Upsloping", ("upslope", "upward", "ascending")),
             Level("flat", "Flat", ("horizontal",)),
@@ -111,9 +124,11 @@ FIELDS = (
         name="calcified_vessels", label="Calcified vessels", low=0, high=3, count=True, trend=1,
         help="Major vessels that show calcium on fluoroscopy, a test now rarely done. It is "
         "neither the angiogram nor a CT calcium score.",
-        aliases=("ca", "caa", "number of vessels fluro", "major vessels", "num major vessels",
+        vague=("ca",), unlike=("calcium", "serum", "score", "cancer"),
+        aliases=("caa", "number of vessels fluro", "major vessels", "num major vessels",
                  "number of major vessels", "no of major vessels", "major vessels colored",
-                 "vessels colored by fluoroscopy", "vessels colored by flourosopy"),
+                 "vessels colored by fluoroscopy", "vessels colored by flourosopy",
+                 "vessels coloured by fluoroscopy"),
         stage=IMAGING, test="Fluoroscopy (historical)", view="diagnostic",
     ),
     Field(
@@ -165,6 +180,9 @@ FILES = FileForms(
         ("healthy", "normal", "no disease", "no heart disease", "no cad", "<50"),
         ("sick", "disease", "diseased", "heart disease", "cad", ">50", ">50_1", "2", "3", "4"),
     ),
+    outcome_hints=("angio", "cath", "stenos", "narrowing", "obstructive", "cad"),
+    stricter_outcome="UCI's grade 2 or more",
+    short_names=("cp", "trestbps", "restecg", "thalach", "exang", "oldpeak", "thal"),
     match_on=("age", "sex", "resting_bp", "cholesterol", "max_heart_rate", "st_depression"),
     bare_columns=tuple(field.name for field in FIELDS),
 )
@@ -229,7 +247,7 @@ HEART = Task(
     fields=FIELDS,
     outcome="disease",
     outcome_label="Coronary narrowing",
-    outcome_aliases=("num", "goal", "condition", "ahd", "cad", "heart disease"),
+    outcome_aliases=("num", "goal", "condition", "ahd", "cad", "heart disease", "class", "output"),
     files=FILES,
     population="referred for angiography in the 1980s",
     event="had a coronary narrowing of more than 50%",

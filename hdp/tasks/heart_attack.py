@@ -9,6 +9,9 @@ from hdp.tasks.fields import (
     AGE_ALIASES,
     DIASTOLIC_ALIASES,
     GLUCOSE_MMOL,
+    GRAMS_A_LITRE,
+    KILOPASCALS,
+    PRESSURE_NAMES,
     SEX_ALIASES,
     SEXES,
     SYSTOLIC_ALIASES,
@@ -32,13 +35,16 @@ FIELDS = (
     ),
     Field(
         name="troponin", label="Troponin", unit="ng/mL", low=0, high=100, decimals=3, trend=1,
-        skewed=True, other_units=(Unit("ng/L", 0.001),), aliases=("trop", "troponin t", "tnt"),
+        skewed=True, other_units=(Unit("ng/L", 0.001),), unlike=("i", "tni", "ctni", "delta"),
+        aliases=("trop", "troponin t", "trop t", "tnt", "ctnt", "hs tnt", "hs ctnt",
+                 "hs troponin t", "high sensitivity troponin t", "cardiac troponin t"),
         help="Laboratories often report ng/L, a number 1,000 times larger.", unit_required=True,
         stage=MARKERS, view="diagnostic", required=True,
     ),
     Field(
         name="ck_mb", label="CK-MB", unit="ng/mL", low=0, high=1000, decimals=2, trend=1,
-        skewed=True, aliases=("kcm",), stage=MARKERS, view="diagnostic", required=True,
+        skewed=True, stage=MARKERS, view="diagnostic", required=True,
+        aliases=("kcm", "ck mb mass", "creatine kinase mb"), unlike=("activity", "index"),
     ),
     Field(
         name="heart_rate", label="Heart rate", unit="/min", low=20, high=300,
@@ -47,15 +53,19 @@ FIELDS = (
     Field(
         name="systolic_bp", label="Systolic pressure", unit="mmHg", low=40, high=300,
         zero_is_gap=True, aliases=("pressurehight", *SYSTOLIC_ALIASES), stage=BEDSIDE,
+        vague=PRESSURE_NAMES, unlike=("diastolic", "dia", "dbp", "mean"),
+        paired=1, stated_units=(KILOPASCALS,),
     ),
     Field(
         name="diastolic_bp", label="Diastolic pressure", unit="mmHg", low=20, high=200,
         zero_is_gap=True, aliases=("pressurelow", *DIASTOLIC_ALIASES), stage=BEDSIDE,
+        paired=2, stated_units=(KILOPASCALS,),
         at_most="systolic_bp",
     ),
     Field(
         name="glucose", label="Blood glucose", unit="mg/dL", low=20, high=1500, skewed=True,
         zero_is_gap=True, other_units=(GLUCOSE_MMOL,), aliases=("blood sugar",), stage=BEDSIDE,
+        stated_units=(GRAMS_A_LITRE,), unlike=("urine",),
     ),
 )
 
@@ -81,7 +91,7 @@ HEART_ATTACK = Task(
     fields=FIELDS,
     outcome="heart_attack",
     outcome_label="Label “heart attack”",
-    outcome_aliases=("mi", "myocardial infarction"),
+    outcome_aliases=("mi", "myocardial infarction", "result", "class"),
     files=FileForms(
         match_on=("age", "sex", "troponin", "ck_mb", "systolic_bp", "diastolic_bp", "glucose")
     ),

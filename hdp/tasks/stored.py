@@ -26,7 +26,7 @@ _FIELD_TYPES: dict[str, Any] = {
     **dict.fromkeys(("name", "label", "unit", "help", "stage", "view"), str),
     **dict.fromkeys(("required", "count", "skewed", "ordered"), bool),
     **dict.fromkeys(("low", "high"), int | float),
-    **dict.fromkeys(("decimals", "trend"), int),
+    **dict.fromkeys(("decimals", "trend", "paired"), int),
     **dict.fromkeys(("aliases", "levels"), list),
 }
 _PREAMBLE = """\
@@ -49,8 +49,11 @@ def stored_names() -> list[str]:
 def describe_field(field: Field) -> dict[str, Any]:
     shown = ["name", "label", "help", "aliases", "stage", "view", "required", "trend"]
     shown += ["ordered"] if field.levels else ["unit", "low", "high", "decimals", "count", "skewed"]
-    described = {key: getattr(field, key) for key in shown}
-    levels = [{"name": level.name, "label": level.label} for level in field.levels]
+    described = {key: getattr(field, key) for key in shown + ["paired"] * bool(field.paired)}
+    levels = [
+        {key: value for key, value in dataclasses.asdict(level).items() if value}
+        for level in field.levels
+    ]
     return described | ({"levels": levels} if levels else {})
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from hdp.errors import InputError
 from hdp.tasks.fields import Field, FileForms
+from hdp.tasks.headers import frame_columns
 
 Values = Mapping[str, np.ndarray]
 Findings = Mapping[str, float | str | None]
@@ -116,17 +117,15 @@ class Task:
     def encode(self, patients: pd.DataFrame) -> np.ndarray:
         """Check patients and give models their input: a number per field, NaN for not done.
 
-        A category becomes its level's position. Columns that are not fields are ignored.
+        A category becomes its level's position. Columns are known by the names that files use,
+        and those that are plainly no field are ignored.
         """
+        found = frame_columns(self, tuple(map(str, patients.columns)))
         codes = np.full((len(patients), len(self.fields)), np.nan)
         for index, field in enumerate(self.fields):
-            if field.name in patients:
-                codes[:, index] = encode_column(field, patients[field.name])
-            elif other := _near_miss(field, patients.columns):
-                raise InputError(
-                    f"Column {other!r} looks like {field.name!r}. Rename it, or read the file "
-                    "with hdp.read_cohort, which also decodes its values."
-                )
+            if field.name in found:
+                place, factor = found[field.name]
+                codes[:, index] = encode_column(field, patients[patients.columns[place]], factor)
             if field.required and np.isnan(codes[:, index]).any():
                 raise InputError(f"{field.name} is required for every patient.")
         return codes
@@ -147,20 +146,26 @@ class Task:
         return f"<Task {self.name}: {len(self.fields)} fields>"
 
 
-def encode_column(field: Field, column: pd.Series | pd.DataFrame) -> np.ndarray:
+def encode_column(field: Field, column: pd.Series | pd.DataFrame, factor: float = 1) -> np.ndarray:
     if isinstance(column, pd.DataFrame):
         raise InputError(f"There are {column.shape[1]} columns named {field.name}.")
     if field.levels:
         positions = pd.Index(field.level_names, dtype=object).get_indexer(column.astype(object))
         codes = np.where(positions < 0, np.nan, positions)
+        if (numerals := _numerals(field)) and (positions < 0).any():
+            codes = np.where(positions < 0, column.astype(object).map(numerals.get), codes)
+            codes = codes.astype(float)
     else:
         codes = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+        codes = codes * factor
     wrong = field.impossible(codes) | (np.isnan(codes) & column.notna().to_numpy())
     if wrong.any():  # the value itself is left out, because errors can reach a log
         raise InputError(f"{field.name} must be {field.allowed} (patient {wrong.argmax() + 1}).")
     return codes
 
 
-def _near_miss(field: Field, columns: pd.Index) -> str | None:
-    spellings = {name.casefold() for name in (field.name, field.label, *field.aliases)}
-    return next((name for name in columns if str(name).strip().casefold() in spellings), None)
+def _numerals(field: Field) -> dict[int, int]:
+    """The levels that a DataFrame holds as numbers: no and yes, or codes that are their names."""
+    if field.level_names == ("no", "yes"):
+        return {0: 0, 1: 1}
+    return {int(name): i for i, name in enumerate(field.level_names) if name.isdecimal()}

@@ -7,7 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from hdp.cohort.headers import SITES
 from hdp.cohort.reader import Cohort
+from hdp.cohort.remarks import stricter_outcome
+from hdp.cohort.subjects import Subjects, find_subjects
 from hdp.errors import InputError
 from hdp.evaluation.subgroups import age_bands
 from hdp.methods.calibration import to_log_odds
@@ -15,7 +18,6 @@ from hdp.risk.model import RiskModel
 from hdp.risk.source import RiskSource
 from hdp.tables.cells import letters
 
-_SITES = ("hospital", "site", "centre", "center", "clinic", "dataset")
 _MOST_SITES = 12
 
 
@@ -27,6 +29,10 @@ class Eligible:
     factors: dict[str, pd.Series]
     left_out: dict[str, int]  # rows, by the reason
     held_out: int  # training patients, who are judged by their cross-validated risks
+    grouped: bool  # whether one person may have several rows
+    grouped_by: str  # the header of the column that showed it, if one did
+    outcome_column: str
+    outcome_caution: str
 
 
 def check_outcomes(cohort: Cohort) -> pd.Series:
@@ -61,13 +67,18 @@ def eligible(cohort: Cohort, source: RiskSource, risk: pd.Series) -> Eligible:
     if isinstance(source, RiskModel) and internal:
         held_out = source.training_patients.held_out[cohort.training_row]
         risk = risk.mask(seen, expit(source.setting(to_log_odds(held_out))))
+    subjects = _subjects(cohort, outcomes)
     return Eligible(
         outcomes=outcomes[kept].to_numpy(int),
         risk=risk[kept].to_numpy(),
-        people=pd.factorize(_people(cohort)[kept])[0],
+        people=pd.factorize(_people(cohort, subjects)[kept])[0],
         factors={name: values[kept] for name, values in _factors(cohort)},
         left_out={reason: count for reason, count in left_out.items() if count},
         held_out=int((kept & seen).sum()) if learned else 0,
+        grouped=bool(cohort.task.group or subjects),
+        grouped_by=subjects.header if subjects else "",
+        outcome_column=cohort.columns[cohort.task.outcome].header,
+        outcome_caution=stricter_outcome(cohort) if cohort.stricter_outcome else "",
     )
 
 
@@ -80,11 +91,23 @@ def _carried(cohort: Cohort, *names: str | None) -> pd.Series | None:
     return None
 
 
-def _people(cohort: Cohort) -> pd.Series:
+def _subjects(cohort: Cohort, outcomes: pd.Series) -> Subjects | None:
+    """The unused column by which one patient has several rows, if there is one."""
+    unused = [place for place, verdict in enumerate(cohort.verdicts) if verdict.state == "unused"]
+    if not unused:
+        return None
+    findings = pd.DataFrame(cohort.codes, outcomes.index)
+    found = find_subjects(cohort.cells.iloc[outcomes.index, unused], findings, outcomes)
+    return found[0] if found else None
+
+
+def _people(cohort: Cohort, subjects: Subjects | None) -> pd.Series:
     """A number per subject. A row whose subject is unknown stands alone."""
     task, rows, groups = cohort.task, cohort.training_row, cohort.training.groups
     people = pd.Series(np.arange(len(rows)), rows.index)
-    if (named := _carried(cohort, task.group)) is not None:
+    if (named := _carried(cohort, task.group)) is None and subjects:
+        named = subjects.keys
+    if named is not None:
         return people.mask(named.notna(), -1 - pd.factorize(named)[0])
     return people if groups is None else people.mask(rows >= 0, -1 - groups[rows])
 
@@ -97,6 +120,6 @@ def _factors(cohort: Cohort) -> Iterator[tuple[str, pd.Series]]:
             yield field.label, values
         elif not field.levels and letters(field.name) == "age" and values.notna().any():
             yield field.label, pd.Series(age_bands(values), patients.index)
-    sites = _carried(cohort, cohort.task.site, *_SITES)
+    sites = _carried(cohort, cohort.task.site, *SITES)
     if sites is not None and 1 < sites.nunique() <= _MOST_SITES:
         yield "Site", sites

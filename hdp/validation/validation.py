@@ -35,7 +35,6 @@ class Validation(Eligible):
     """The tables are worked out when first asked for, and only if there are `enough` events."""
 
     model: RiskSource
-    grouped: bool  # whether one person may have several rows
 
     def __repr__(self) -> str:
         return f"<Validation of {self.model.label} on {len(self.outcomes):,} rows>"
@@ -148,5 +147,4 @@ def validate(model: RiskSource, cohort: Cohort, *, risk: pd.Series | None = None
         raise InputError(f"{model.label} needs {lacking[0]}, which {cohort.task.name} lacks.")
     if risk is None:
         risk = pd.Series(risk_of(model, cohort.patients), cohort.patients.index)
-    grouped = bool(cohort.task.group)
-    return Validation(**vars(eligible(cohort, model, risk)), model=model, grouped=grouped)
+    return Validation(**vars(eligible(cohort, model, risk)), model=model)

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from hdp.evaluation.metrics import METRICS
+from hdp.risk.model import RiskModel
 from hdp.validation.refitting import AS_IT_IS, METHOD_LABELS
 from hdp.validation.validation import ENOUGH_EVENTS, FEWEST_EVENTS, HEADLINE, TOO_FEW, Validation
-from hdp.wording import counted, with_interval
+from hdp.wording import counted, quoted, with_interval
 
 _SHORT_LABELS = dict(zip(HEADLINE, ("AUC", "Brier", "Slope", "Intercept"), strict=True))
 _UNDEFINED = "not estimable"
@@ -26,7 +27,13 @@ def summary(found: Validation) -> str:
     text = f"{found.events:,} of {counted(total, noun)} had the outcome"
     if total:
         text += f" ({found.events / total:.1%}); the mean risk was {found.risk.mean():.1%}"
-    sentences = [f"{text}."]
+    sentences = [f"{text}.", f"The outcome is the column {quoted([found.outcome_column])}."]
+    if found.grouped_by:
+        people = counted(len(np.unique(found.people)), "patient")
+        sentences.append(
+            f"By {quoted([found.grouped_by])} these are {people}, and the intervals resample "
+            "patients, not rows."
+        )
     if reasons := [f"{counted(count, 'row')} {why}" for why, count in found.left_out.items()]:
         sentences.append(f"Left out: {'; '.join(reasons)}.")
     if found.held_out:
@@ -40,7 +47,12 @@ def summary(found: Validation) -> str:
 def cautions(found: Validation) -> list[str]:
     if not found.enough:
         return [TOO_FEW]
-    texts = []
+    texts = [found.outcome_caution] if found.outcome_caution else []
+    if _fitted_here(found):
+        texts.append(
+            "This setting is the recalibration that was fitted to these same patients, so its "
+            "calibration here is perfect by construction. Only other patients can test it."
+        )
     if found.fewest < ENOUGH_EVENTS:
         texts.append(
             f"Too few events for firm conclusions, which take about {ENOUGH_EVENTS} people with "
@@ -49,6 +61,14 @@ def cautions(found: Validation) -> list[str]:
     if found.headline.loc["auc", "high"] < 0.5:
         texts.append("Higher risks had the outcome less often. Is it coded the other way round?")
     return texts
+
+
+def _fitted_here(found: Validation) -> bool:
+    """A saved line holds no patient, but the patients that it came from give it again."""
+    if not isinstance(found.model, RiskModel):
+        return False
+    line = found.model.setting.slope, found.model.setting.intercept
+    return any(np.allclose(refit.line, line, 0, 1e-4) for refit in found.refits.values())
 
 
 def advice(found: Validation) -> str:

@@ -85,7 +85,7 @@ def test_the_options_that_describe_a_file_and_a_setting(run, model):
         ("--column age", "as in: --column"),
         ("--value sex=male", "as in: --value"),
         ("--value sex:H=man-ish", "must be one of female, male"),
-        ("--unit cholesterol=g/L", "Use mg/dL or mmol/L"),
+        ("--unit cholesterol=U/L", "Use mg/dL or mmol/L"),
         ("-o {}/in.csv", "would replace the input"),
         ("-o {}/no/out.csv", "no folder"),
     ],

@@ -66,7 +66,7 @@ def test_a_column_and_a_value_are_mapped_by_hand(upload, made_up, model):
     app = upload(patients.rename(columns={"age": "Alter"}).assign(sex="H"))
     assert "no column for age" in app.error[0].value
     labelled(app.selectbox, "Age").select("1: Alter").run()
-    assert "sex must be one of" in app.error[0].value
+    assert "sex must be one of" in app.info[0].value
     labelled(app.selectbox, "“H”").select("Male").run()
     assert model.risk(patients) == risks_shown(app)
 

@@ -72,10 +72,11 @@ def test_bad_rows_get_every_reason_and_the_rest_keep_their_places(read):
         "50,F,None,inf",
         "50,F,None,1.5",
         "95,F,None,0",
-        "50,M,none,none",
+        "50,M,none,two",
     ]
     cohort = read("\n".join(["age,sex,cp,ca", *rows]))
-    assert cohort.patients.index.tolist() == [4]
+    assert cohort.patients.index.tolist() == [4, 5]
+    assert cohort.patients["calcified_vessels"].tolist() == [0, 2]
     vessels = "calcified_vessels must be a whole number from 0 to 3"
     assert cohort.checks["notes"].tolist() == [
         "age must be a number from 18 to 110 years; sex must be one of female, male",
@@ -83,7 +84,7 @@ def test_bad_rows_get_every_reason_and_the_rest_keep_their_places(read):
         vessels,
         vessels,
         "age is outside the training range (28 to 77)",
-        vessels,
+        "",
     ]
 
 
@@ -92,7 +93,8 @@ def test_an_unknown_column_is_carried_and_named_until_it_is_mapped(header, read)
     cohort = column(read, header, [60])
     assert cohort.carried == (header,)
     assert cohort.patients["cholesterol"].isna().all()
-    assert f"If '{header}' is cholesterol, map it" in said(cohort)["Not recognised"]
+    suggested = f"If '{header}' is cholesterol, map it" in said(cohort)["Not recognised"]
+    assert suggested == ("HDL" not in header)
     assert (
         column(read, header, [60], columns={header: "cholesterol"}).patients["cholesterol"][0] == 60
     )

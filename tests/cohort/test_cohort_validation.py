@@ -153,6 +153,9 @@ def test_a_saved_recalibration_fits_the_clinic_and_is_not_overwritten(found, cli
         clinic["disease"].mean(), abs=1e-4
     )
     assert saved_settings(HEART, "forest") == []
+    for patients, same in (clinic, True), (clinic[:700], False):
+        again = hdp.validate(model.in_setting(setting), hdp.read_cohort(patients))
+        assert ("fitted to these same patients" in " ".join(wording.cautions(again))) == same
 
     before = path.read_bytes()
     for name, message in [("City Clinic", "already saved"), ("../x", "name is"), ("", "name is")]:

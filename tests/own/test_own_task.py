@@ -136,7 +136,7 @@ def test_a_group_keeps_a_patients_rows_in_one_fold(train):
         ),
         (lambda t: pd.concat([t, t.head(3)]).drop(columns="Patient ID"), "3 rows repeat"),
         (lambda t: visits(), "'Patient ID' repeats"),
-        (lambda t: t.assign(**{"mean area": ["<5", *t["mean area"][1:]]}), "line 2 has '<5'"),
+        (lambda t: t.assign(**{"mean area": ["5..", *t["mean area"][1:]]}), "line 2 has '5..'"),
         (
             lambda t: t.assign(size=[f"{i % 50} {'mm' if i % 2 else 'cm'}" for i in t.index]),
             "mixes the units 'cm', 'mm'",

@@ -90,12 +90,12 @@ def progress_bar(text: str) -> Iterator[OnShare]:
 
 
 def table_of(file: Upload, task: Task) -> Table:
-    sheet = st.session_state["cohort sheet"]
+    sheet = st.session_state["cohort sheet"], choices(task).encoding
 
     def read() -> Table:
         with st.spinner("Reading the file", show_time=True):
             return open_table(
-                samples.sample(get_dataset(task)) if file.data is None else file.data, task, sheet
+                samples.sample(get_dataset(task)) if file.data is None else file.data, task, *sheet
             )
 
     return _kept("table", (file.digest, task.name, get_dataset(task).data_hash, sheet), read)

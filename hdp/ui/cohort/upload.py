@@ -1,31 +1,31 @@
 """Getting a file in: the uploader, the empty page, and what the user can say about a file."""
 
-from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from hdp.cohort import samples
-from hdp.cohort.column import UNREAD
-from hdp.cohort.headers import Header, all_fields, match_columns
 from hdp.cohort.reader import Cohort
 from hdp.errors import InputError
+from hdp.tables.grid import MAX_ROWS
+from hdp.tables.opening import sheet_names
 from hdp.tables.questions import Choices, Question
-from hdp.tables.sheet import MAX_BYTES, MAX_ROWS
+from hdp.tables.sheet import MAX_BYTES
 from hdp.tables.table import Table
 from hdp.tasks import Task, get_dataset
-from hdp.ui.cohort import state
-from hdp.ui.frame import escape_markdown, refusals
+from hdp.ui.cohort import mapping, state
+from hdp.ui.frame import escape_markdown
 from hdp.ui.widgets import download
+from hdp.wording import quoted
 
-_ACROSS = 5
-_MOST_VALUES = 15
 _UNBROKEN = str.maketrans({" ": "\xa0", "-": "-\u2060"})
 
 
 def uploader(**style: Any) -> None:
-    key, label = f"cohort upload {state.uploads()}", "Your file: CSV, TSV or Excel"
+    key, label = (
+        f"cohort upload {state.uploads()}",
+        "Your file: CSV, Excel, Parquet, SPSS, Stata or SAS",
+    )
     st.file_uploader(label, key=key, on_change=state.keep_upload, args=(key,), **style)
 
 
@@ -55,25 +55,44 @@ def welcome(task: Task) -> None:
 
 def read_or_ask(file: state.Upload, task: Task) -> Cohort:
     """The file's cohort. If there is none yet, the page ends with the reason and the remedies."""
-    with refusals():
+    try:
         table = state.table_of(file, task)
-    cohort = None
+    except InputError as error:
+        st.error(escape_markdown(error))
+        if sheets := sheet_names(file.data or b""):
+            mapping.pick_sheet(sheets)
+        elif state.choices(task).encoding or "encoding" in str(error):
+            mapping.pick_encoding(task)
+        st.stop()
+    mapping.offer_saved(table, task)
+    # The panel keeps its place whatever comes before it, so that it stays as the user left it.
+    message, cohort, refusal = st.container(), None, None
     try:
         cohort = state.cohort_of(table, task)
         cohort.check_usable()
-    except Question as question:
-        ask(task, question)
-        corrections(table, task, None)
-        st.stop()
     except InputError as error:
-        st.error(escape_markdown(error))
-        corrections(table, task, cohort, expanded=True)
+        refusal = error
+    with message:
+        if isinstance(refusal, Question) and refusal.answers:
+            ask(task, refusal)
+        elif refusal:
+            st.error(escape_markdown(refusal))
+        elif cohort and cohort.unrecognised:
+            st.warning(
+                f"Tests are missing, and {escape_markdown(quoted(cohort.unrecognised, 8))} "
+                "could not be recognised. Until any test among them is mapped, the risks may be "
+                "far off."
+            )
+    if refusal or (cohort and _is_mapping(cohort)):
+        unsettled = bool(cohort and cohort.unrecognised) or not isinstance(refusal, Question | None)
+        mapping.panel(table, task, cohort, expanded=unsettled or state.choices(task).by_hand)
+    if refusal or cohort is None:
         st.stop()
     return cohort
 
 
 def ask(task: Task, question: Question) -> None:
-    st.info(f"{escape_markdown(question.text)} Choose what they mean.")
+    st.info(f"{escape_markdown(question.text)} Choose how to read it.")
     for column, answer in zip(
         st.columns(max(3, len(question.answers))), question.answers, strict=False
     ):
@@ -91,111 +110,11 @@ def ask(task: Task, question: Question) -> None:
             )
 
 
-def corrections(table: Table, task: Task, cohort: Cohort | None, expanded: bool = False) -> None:
-    """Each choice applies at once."""
-    found = match_columns(table, task, state.choices(task).columns)
-    with st.expander("Map columns and values by hand", expanded or state.choices(task).by_hand):
-        _columns(table, task, found)
-        _values(table, task, found, cohort)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            _units_and_coding(task, found, cohort)
-            if table.other_sheets:
-                sheets = {name: name for name in table.other_sheets}
-                _select("Read another sheet", sheets, None, state.choose_sheet, width=220)
-            unchanged = state.choices(task) == Choices()
-            st.button(
-                "Undo my choices", disabled=unchanged, on_click=state.choose, args=(task, None)
-            )
+def corrections(table: Table, task: Task, cohort: Cohort) -> None:
+    """The mapping, unless it already stands above the results."""
+    if not _is_mapping(cohort):
+        mapping.panel(table, task, cohort, expanded=False)
 
 
-def _select(
-    label: str, options: Mapping[str, Any], now: Any, change: Callable[[Any], None], **style: Any
-) -> None:
-    """A box that shows how things stand. Its key changes with that, so it holds nothing stale."""
-    values = list(options.values())
-    key = f"cohort choice {hash((label, now, *options, style.pop('about', '')))}"
-
-    def changed() -> None:
-        if (picked := st.session_state.pop(key)) is not None:
-            change(options[picked])
-
-    index = values.index(now) if now in values else None
-    style["placeholder"] = "Not set"
-    st.selectbox(escape_markdown(label), list(options), index, key=key, on_change=changed, **style)
-
-
-def _columns(table: Table, task: Task, found: Mapping[int, Header]) -> None:
-    options = {"(none)": -1} | {
-        f"{place + 1}: {header.strip()[:40]}": place for place, header in enumerate(table.cells)
-    }
-    fields = list(all_fields(task).values())
-    for number, field in enumerate(fields):
-        if number % _ACROSS == 0:
-            boxes = st.columns(_ACROSS)
-        held = [place for place, header in found.items() if header.field.name == field.name]
-
-        def change(place: int, name: str = field.name, held: list[int] = held) -> None:
-            places = dict.fromkeys(held) | ({place: name} if place >= 0 else {})
-            state.choose(task, Choices(columns={f"column {i + 1}": to for i, to in places.items()}))
-
-        with boxes[number % _ACROSS]:
-            role = " (required)" if field.required else " (outcome)" * (field.name == task.outcome)
-            now = None if len(held) > 1 else [*held, -1][0]
-            _select(field.label + role, options, now, change, about=field.name)
-
-
-def _values(table: Table, task: Task, found: Mapping[int, Header], cohort: Cohort | None) -> None:
-    places = {header.field: place for place, header in found.items() if header.field.levels}
-    columns = cohort.columns if cohort else {}
-    if not places:
-        return
-    doubted = [f.name in columns and (columns[f.name].meanings == UNREAD).any() for f in places]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        labels = {field.label: field for field in places}
-        label = st.selectbox(
-            "What the values mean in",
-            list(labels),
-            int(np.argmax(doubted)),
-            width=220,
-            key="cohort field",
-        )
-        field, meanings = labels[label], {}
-        if column := columns.get(field.name):
-            meanings = dict(zip(column.values.str.strip(), column.meanings.tolist(), strict=True))
-        told = state.choices(task).values.get(field.name, {})
-        options = {field.brief(i): name for i, name in enumerate(field.level_names)}
-        values = table.cells.iloc[:, places[field]].str.strip().value_counts().index
-        for value in sorted(filter(None, values[:_MOST_VALUES])):
-            code = meanings.get(value, UNREAD)
-            read = (
-                "" if np.isnan(code) else None if code == UNREAD else field.level_names[int(code)]
-            )
-
-            def change(level: str, value: str = value) -> None:
-                state.choose(task, Choices(values={field.name: {value: level}}))
-
-            now = told.get(value, read)
-            _select(
-                f"“{value[:24]}”", options | {"Not done": ""}, now, change, width=190, about=value
-            )
-
-
-def _units_and_coding(task: Task, found: Mapping[int, Header], cohort: Cohort | None) -> None:
-    for field in {header.field: None for header in found.values() if header.field.other_units}:
-        names = [field.unit, *(unit.name for unit in field.other_units)]
-        unit = cohort.columns[field.name].unit if cohort else None
-
-        def change(unit: str, name: str = field.name) -> None:
-            state.choose(task, Choices(units={name: unit}))
-
-        now = unit.name if unit else field.unit if cohort else None
-        _select(f"Unit of {field.label}", {name: name for name in names}, now, change, width=220)
-    if cohort and cohort.coding:
-        codings = {coding.label: coding.name for coding in task.files.codings}
-        _select(
-            "Coding",
-            codings,
-            cohort.coding.name,
-            lambda name: state.choose(task, Choices(coding=name)),
-            width=440,
-        )
+def _is_mapping(cohort: Cohort) -> bool:
+    return bool(cohort.unrecognised) or cohort.choices != Choices()
