@@ -10,11 +10,11 @@ from hdp.cli.console import check_output, progress_bar, say
 from hdp.cli.options import reading_choices
 from hdp.cohort import scoring
 from hdp.cohort.reader import Cohort, read_cohort
-from hdp.cohort.remarks import read_as, remarks
+from hdp.cohort.remarks import read_as, remarks, setting_remarks
 from hdp.errors import InputError
 from hdp.risk.loading import load
 from hdp.risk.model import RiskModel
-from hdp.risk.setting import at_prevalence, training_setting
+from hdp.risk.setting import TRAINING, Setting, at_prevalence, get_setting
 from hdp.tables.questions import option
 from hdp.training.store import open_artifacts
 from hdp.validation.recalibration import load_setting
@@ -25,6 +25,7 @@ def open_inputs(
     *,
     file: Path,
     model: str | None,
+    setting: str | None,
     prevalence: float | None,
     recalibration: str | None,
     **reading: Any,
@@ -33,19 +34,28 @@ def open_inputs(
     check_output(file, out)
     if prevalence is not None and recalibration:
         raise InputError("Give --prevalence or --recalibration, not both: each is a setting.")
+    if prevalence is not None and setting not in (None, TRAINING):
+        raise InputError(f"--prevalence acts on the model as trained, and not on {setting}.")
     cohort = _open_cohort(file, **reading)
     task, seen = cohort.task, cohort.training.seen
-    name, setting = model or open_artifacts(task).default_model, training_setting(task, seen)
+    name = model or open_artifacts(task).default_model
     open_artifacts(task).entry(name)
+    chosen: Setting | None = get_setting(task, seen, setting) if setting else None
     if prevalence is not None:
-        setting = at_prevalence(seen, prevalence)
+        chosen = at_prevalence(seen, prevalence)
     elif recalibration:
-        setting = load_setting(task, recalibration, name)
-    served = load(task, name)
-    say(f"Model: {served.label}, version {served.version}. Setting: {setting.name}.")
+        chosen = load_setting(task, recalibration, name)
+        if setting not in (None, chosen.base):
+            raise InputError(
+                f"{recalibration!r} was fitted on the {chosen.base} setting. Leave --setting out."
+            )
+    served = scoring.model_for(cohort, load(task.name, name, chosen))
+    for remark in setting_remarks(cohort, served):
+        say(f"{remark.topic}: {remark.text}")
+    say(f"Model: {served.label}, version {served.version}. Setting: {served.setting.name}.")
     if task.caution:
         say(task.caution)
-    return cohort, served.in_setting(setting)
+    return cohort, served
 
 
 def _open_cohort(file: Path, task: str, *, save_mapping: str | None, **options: Any) -> Cohort:

@@ -38,6 +38,11 @@ cohort_options = several(
     reading_options,
     click.option("--mapping", metavar="NAME", help="Answers saved by --save-mapping."),
     click.option("--save-mapping", metavar="NAME", help="Save these answers for the next file."),
+    click.option(
+        "--setting",
+        type=click.Choice(["clinic", "training"]),
+        help="Whom the risks are for. Default: clinic for heart, else training.",
+    ),
     click.option("--prevalence", type=float, metavar="P", help="Shift to this share, as 0.088."),
     click.option("--recalibration", metavar="NAME", help="Saved by `hdp validate --save`."),
 )

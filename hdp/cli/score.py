@@ -36,7 +36,7 @@ def score(explain: bool, out: Path | None, **options: Any) -> None:
             explanation = model.explain(cohort.patients, progress=progress)
         if not explanation.exact.all():
             say("Shapley values are estimates for so many rows. Each row's still sum to its risk.")
-    table = scoring.scored_table(cohort, estimates, explanation)
+    table = scoring.scored_table(cohort, model, estimates, explanation)
     if suffix == ".xlsx":
         write([export.to_excel({"Risks": table, **reading_sheets(cohort, model)})], out)
     elif suffix == ".parquet":

@@ -157,8 +157,8 @@ def _as_levels(column: Column) -> Column:
     levels = np.array([level_of(field, value) for value in column.values], dtype=float)
     gap = is_gap(column.values) | np.isin(parse_numbers(column.values), GAP_CODES)
     column = column.meaning(np.where(np.isnan(levels) & ~gap, UNREAD, levels))
-    if field.levels == YES_NO and "+" in column.words:
-        column = column.meaning(column.decode_with({"+": "yes", "-": "no", "−": "no"}))
+    if "+" in column.words and level_of(field, "pos") == 1:
+        column = column.meaning(column.decode_with({"+": "pos", "-": "neg", "−": "neg"}))
     if flags is not None:
         answers = {"yes": flags, "no": 1 - flags}
         legend = {

@@ -20,7 +20,7 @@ from hdp.wording import quoted
 SITES = ("hospital", "site", "centre", "center", "clinic", "dataset")
 _NO_FINDINGS = {*SITES, "date", "dob", "note", "notes", "comment", "comments", "remarks", "ward"}
 _NO_FINDINGS |= {"doctor", "physician", "visit", "phone", "address", "postcode", "initials"}
-_OURS = re.compile(r"(input_)*(risk(_low|_high)?|status|base_risk|shap_.*)")
+_OURS = re.compile(r"(input_)*(risk(_low|_high)?|status|setting|model|base_risk|shap_.*)")
 _DATE = r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}\b.*"
 _MOST_WORDS = 12  # in a column that holds a category
 
@@ -68,23 +68,23 @@ def check_columns(table: Table, task: Task, found: Mapping[int, Header], by_hand
             both = " and ".join(f"{headers[i]!r} (column {i + 1})" for i in places)
             raise InputError(f"{both} each hold {name}. Delete one, or map the one to use.")
 
-    absent = [field for field in task.fields if field.name not in names]
+    learned = [field for field in task.fields if field.learned]
+    absent = [field for field in learned if field.name not in names]
     missing = [field.name for field in absent if field.required]
+    expected = ", ".join(field.name for field in learned)
     # A task of the user's own may well be a part of a built-in one's columns.
-    lacking = missing or (absent if task.layout else 2 * len(absent) > len(task.fields))
+    lacking = missing or (absent if task.layout else 2 * len(absent) > len(learned))
     if lacking and not by_hand and (other := _other_task(table, task, found)):
         remedy = f"add the missing {', '.join(missing[:5])}" if missing else "map a column"
         raise InputError(
             f"This looks like a file for the task {other.name} ({other.title}), not for "
             f"{task.name}. Choose that task, or {remedy}."
         )
-    if len(absent) == len(task.fields) and table.header_line is None:
-        raise InputError(
-            f"No header row was found. Add one that names the columns: {', '.join(task.names)}."
-        )
-    if missing or len(absent) == len(task.fields):
+    if len(absent) == len(learned) and table.header_line is None:
+        raise InputError(f"No header row was found. Add one that names the columns: {expected}.")
+    if missing or len(absent) == len(learned):
         unknown = [header for i, header in enumerate(headers) if i not in found]
-        text = f"The file has no column for {', '.join(missing or task.names)}, which {task.name} "
+        text = f"The file has no column for {', '.join(missing) or expected}, which {task.name} "
         text += f"needs. Not recognised: {quoted(unknown)}. " if unknown else "needs. "
         text += "Add or rename a column, or map one by hand."
         if len(unknown) > 2:

@@ -7,7 +7,7 @@ import numpy as np
 from hdp.cohort import asking
 from hdp.cohort.column import Column
 from hdp.cohort.headers import hints_at_outcome
-from hdp.cohort.verdicts import Evidence, trained_values
+from hdp.cohort.verdicts import Evidence
 from hdp.tables.cells import is_gap
 from hdp.tables.questions import Question
 from hdp.tasks.vocabulary import key, level_of
@@ -71,9 +71,8 @@ def _reads_as_outcome(column: Column, evidence: Evidence, place: int) -> bool:
 def _as_published(column: Column, evidence: Evidence) -> bool:
     """It has the publisher's name for the outcome, beside all the publisher's columns."""
     task = evidence.task
-    learned = [field for field in task.fields if len(trained_values(evidence.training, field))]
     named = any(key(column.header).startswith(key(name)) for name in task.outcome_aliases)
-    return named and all(field.name in evidence.columns for field in learned)
+    return named and all(field.name in evidence.columns for field in task.fields if field.learned)
 
 
 def _speaks_for_itself(column: Column, evidence: Evidence) -> bool:

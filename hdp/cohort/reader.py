@@ -33,7 +33,8 @@ class Cohort:
     """A file's rows, numbered from 0. `cells` and `checks` have them all. `patients` has those
     that were not rejected, under the same numbers, and so has every Series here."""
 
-    training: Dataset  # the patients that the task's models learned from
+    # The patients that the task's models learned from: `extended`, if the file has such a field.
+    training: Dataset
     table: Table
     columns: Mapping[str, Column]  # by the name of the field or the outcome
     verdicts: tuple[Verdict, ...]  # one for each of the table's columns
@@ -143,6 +144,8 @@ def open_table(
     """The slow half of reading. A workbook gives its first sheet with the required columns or,
     with `ask`, a question if there are several."""
 
+    task = task.extended
+
     def suits(table: Table) -> bool:
         check_columns(table, task, match_columns(table, task, {}), by_hand=False)
         return True
@@ -157,8 +160,10 @@ def open_table(
 
 def cohort_from_table(table: Table, training: Dataset, choices: Choices) -> Cohort:
     """Raises the first question about a field. One about the outcome waits until that is needed."""
+    settled, learned = settle(table, training.extended, choices), training
+    if not all(column.field.learned for column in settled.columns.values()):
+        training = training.extended
     task = training.task
-    settled = settle(table, training, choices)
     columns, copy, outcome_question = settled.columns, settled.copy, None
     for verdict in settled.verdicts:
         if verdict.question and verdict.field != task.outcome:
@@ -169,10 +174,10 @@ def cohort_from_table(table: Table, training: Dataset, choices: Choices) -> Coho
         outcomes = pd.Series(columns[task.outcome].codes).replace(UNREAD, np.nan)
 
     codes = stack(task, columns)
-    if copy and training is BUILT_IN[task.layout]:
+    if copy and learned is BUILT_IN[task.layout]:
         matches = copy.rows
     else:
-        matches = training_rows(training, stack(task, columns, to_match=True))
+        matches = training_rows(learned, stack(learned.task, columns, to_match=True))
     if outcomes is not None and not task.files.match_on:
         together = training_block(training, codes, outcomes.to_numpy())
         matches = np.where(together == NO_MATCH, matches, together)

@@ -1,7 +1,7 @@
 """How a file was read, in the same words for the page, the commands and the report."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -9,9 +9,12 @@ from hdp.cohort import mappings
 from hdp.cohort.column import UNREAD, Column
 from hdp.cohort.reader import Cohort
 from hdp.cohort.row_checks import REJECTED, WARNING
-from hdp.cohort.verdicts import trained_values
+from hdp.risk.setting import TRAINING
 from hdp.tasks.vocabulary import resembles
 from hdp.wording import counted, quoted
+
+if TYPE_CHECKING:
+    from hdp.risk.model import RiskModel
 
 _LISTED = 12  # values of one column
 
@@ -22,8 +25,26 @@ class Remark(NamedTuple):
     check: bool = False  # it deserves a look before the risks are used
 
 
-def remarks(cohort: Cohort) -> list[Remark]:
-    return [*_rows(cohort), *_columns(cohort), *_codes(cohort), *_outcome(cohort), *_people(cohort)]
+def remarks(cohort: Cohort, model: "RiskModel | None" = None) -> list[Remark]:
+    """With the `model` that scores it, also what its setting makes of the file."""
+    read = [*_rows(cohort), *_columns(cohort), *_codes(cohort), *_outcome(cohort), *_people(cohort)]
+    return [*read, *setting_remarks(cohort, model)] if model else read
+
+
+def setting_remarks(cohort: Cohort, model: "RiskModel") -> Iterator[Remark]:
+    if cohort.public_copy and model.task.clinic_fields and model.setting.key == TRAINING:
+        text = "These are the training patients, so their risks are stated for that population."
+        yield Remark("Setting", text, not model.setting_chosen)
+    known = dict(zip(cohort.task.names, (~np.isnan(cohort.codes)).any(axis=0), strict=True))
+    if unused := [name for name in known if known[name] and name not in model.fields]:
+        headers = quoted([cohort.columns[name].header for name in unused])
+        yield Remark("Not used", f"{headers}: only the clinic setting weighs these.", True)
+    elif model.clinic and cohort.task.names == list(model.fields):
+        replaced = np.isnan(model.clinic.used(cohort.codes)) & ~np.isnan(cohort.codes)
+        for name, rows in zip(model.fields, replaced.sum(axis=0), strict=True):
+            if rows:
+                text = f"{name} in {counted(rows, 'row')}, where a modern test takes its place."
+                yield Remark("Not used", text)
 
 
 def _rows(cohort: Cohort) -> Iterator[Remark]:
@@ -48,9 +69,9 @@ def _rows(cohort: Cohort) -> Iterator[Remark]:
 
 
 def _columns(cohort: Cohort) -> Iterator[Remark]:
-    task = cohort.task
+    task = cohort.task.extended
     lacking = [field for field in task.fields if field.name not in cohort.columns]
-    absent = [field.name for field in lacking if len(trained_values(cohort.training, field))]
+    absent = [field.name for field in lacking if field.learned]
     unused = [verdict for verdict in cohort.verdicts if verdict.state == "unused"]
     if unknown := [verdict.header for verdict in unused if not verdict.reason]:
         text = f"{quoted(unknown)}: carried through, not used."

@@ -16,14 +16,14 @@ def _header(field: Field) -> str:
 
 
 def template(task: Task) -> bytes:
-    return to_csv(pd.DataFrame(columns=["id", *map(_header, all_fields(task).values())]))
+    return to_csv(pd.DataFrame(columns=["id", *map(_header, all_fields(task.extended).values())]))
 
 
 def guide(task: Task) -> pd.DataFrame:
     """What each column of the template takes."""
     rows = [
         (field.name, field.label, field.allowed, "required" if field.required else "")
-        for field in task.fields
+        for field in task.extended.fields
     ]
     absent, present = outcome_field(task).level_names
     rows.append(

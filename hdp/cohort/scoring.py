@@ -1,11 +1,13 @@
 """A cohort's rows with their risks beside them."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from hdp.cohort.reader import Cohort
+from hdp.risk.setting import TRAINING
 
 if TYPE_CHECKING:
     from hdp.risk.model import RiskModel
@@ -15,6 +17,13 @@ EXPLAINED_ROWS = 1000
 RISKS = ["risk", "risk_low", "risk_high"]
 _STEP = 2**14
 _DECIMALS = 6
+
+
+def model_for(cohort: Cohort, model: "RiskModel") -> "RiskModel":
+    """A copy of the training patients is no clinic of today, unless the user chose to say so."""
+    if cohort.public_copy and model.clinic and not model.setting_chosen:
+        return replace(model.in_setting(TRAINING), setting_chosen=False)
+    return model
 
 
 def estimate(cohort: Cohort, model: "RiskModel", progress: "OnShare | None" = None) -> pd.DataFrame:
@@ -37,7 +46,10 @@ def explain_sample(
 
 
 def scored_table(
-    cohort: Cohort, estimates: pd.DataFrame, explanation: "Explanation | None" = None
+    cohort: Cohort,
+    model: "RiskModel",
+    estimates: pd.DataFrame,
+    explanation: "Explanation | None" = None,
 ) -> pd.DataFrame:
     """Every row in its order and as typed, then ours. A rejected row has no risk."""
     cells = cohort.cells
@@ -46,7 +58,10 @@ def scored_table(
         parts = explanation.values.add_prefix("shap_")
         parts.insert(0, "base_risk", explanation.base)
         added.append((parts.round(_DECIMALS) + 0.0).reindex(cells.index))  # no "-0.0"
-    ours = {*RISKS, *cohort.checks, "base_risk", *(f"shap_{name}" for name in cohort.task.names)}
+    source = {"setting": model.setting.key, "model": f"{model.name} {model.version}"}
+    added.append(pd.DataFrame(source, cells.index))
+    shap = (f"shap_{name}" for name in cohort.task.extended.names)
+    ours = {*RISKS, *cohort.checks, "base_risk", *shap, *source}
     headers = [_free(text, {*ours, *cells}) if text in ours else text for text in cells]
     return pd.concat([cells.set_axis(headers, axis=1), *added], axis=1)
 

@@ -109,8 +109,9 @@ def _decoded(
 ) -> tuple[Evidence, Copy | None, Coding | None]:
     task, columns = evidence.task, evidence.columns
     original = BUILT_IN.get(task.layout)
-    if original and (copy := read_as_copy(original, columns, task.outcome)):
-        return replace(evidence, columns=copy.columns, public_copy=True), copy, None
+    learned = {name: column for name, column in columns.items() if column.field.learned}
+    if original and (copy := read_as_copy(original, learned, task.outcome)):
+        return replace(evidence, columns={**columns, **copy.columns}, public_copy=True), copy, None
     try:
         coding = settle_coding(task, columns, chosen)
     except Question as question:
@@ -131,8 +132,7 @@ def _outcome_question(
 
 def _unrecognised(evidence: Evidence, unknown: list[int]) -> tuple[str, ...]:
     task, table = evidence.task, evidence.table
-    absent = (field for field in task.fields if field.name not in evidence.columns)
-    if not any(len(trained_values(evidence.training, field)) for field in absent):
+    if all(field.name in evidence.columns for field in task.fields if field.learned):
         return ()
     cells = table.cells.head(_ENOUGH).drop(table.faults.index, errors="ignore")
     return tuple(

@@ -21,6 +21,8 @@ def field_table(cohort: Cohort) -> pd.DataFrame:
         task.fields, cohort.codes.T, cohort.training.codes.T, strict=True
     ):
         column = cohort.columns.get(field.name)
+        if not (column or field.learned):
+            continue
         rows.append(
             {
                 "Field": field.label,
@@ -36,7 +38,7 @@ def field_table(cohort: Cohort) -> pd.DataFrame:
 
 def reading_sheets(cohort: Cohort, model: "RiskModel") -> dict[str, pd.DataFrame]:
     """What goes with the risks into a workbook."""
-    rows = [(remark.topic, remark.text) for remark in remarks(cohort)]
+    rows = [(remark.topic, remark.text) for remark in remarks(cohort, model)]
     rows += [("Model", f"{model.label}, version {model.version}"), ("Setting", model.setting.name)]
     about = pd.DataFrame(rows, columns=["Topic", "Remark"])
     return {"How it was read": about, "Fields": field_table(cohort)}
@@ -58,7 +60,7 @@ def distributions(cohort: Cohort) -> dict[str, pd.DataFrame]:
     task, found = cohort.task, {}
     for field, *sides in zip(task.fields, cohort.codes.T, cohort.training.codes.T, strict=True):
         here, there = (codes[~np.isnan(codes)] for codes in sides)
-        if not len(here):
+        if not (len(here) and len(there)):
             continue
         low = min(np.quantile(codes, 0.01) for codes in (here, there))
         high = max(np.quantile(codes, 0.99) for codes in (here, there))

@@ -98,7 +98,7 @@ def _doubts(column: Column, evidence: Evidence) -> Iterator[Question]:
         return
     if says.foreign_unit:
         yield asking.foreign_unit(column, address)
-    if not evidence.public_copy:
+    if not (evidence.public_copy and field.learned):
         if says.doubt:
             yield asking.is_it(column, address, f"is described as {says.doubt[:80]!r}")
         if says.vague and not outcome and not _borne_out(column, evidence):
@@ -165,7 +165,8 @@ def _in_company(evidence: Evidence) -> bool:
     """Whether the file follows the task's published layout."""
     task = evidence.task
     short = set(task.files.short_names) & set(map(key, evidence.table.headers))
-    return bool(short) or 2 * len(evidence.columns) > len(task.files.bare_columns or task.fields)
+    present = [field.name in evidence.columns for field in task.fields if field.learned]
+    return bool(short) or 2 * sum(present) > len(present)
 
 
 def _borne_out(column: Column, evidence: Evidence) -> bool:
@@ -182,10 +183,12 @@ def _borne_out(column: Column, evidence: Evidence) -> bool:
 
 def _gap_code(column: Column, evidence: Evidence) -> float | None:
     """A code such as 999 that a patient could have, and no training patient came near."""
-    if column.bare is None or evidence.public_copy:
+    if column.bare is None or (evidence.public_copy and column.field.learned):
         return None
     code = lone_code(np.where(column.misfits, np.nan, column.bare), evidence.counts(column))
     seen, coded = trained_values(evidence.training, column.field), column.bare == code
-    if code is None or column.by_hand[coded].any() or not len(seen):
+    if code is None or column.by_hand[coded].any():
         return None
+    if not len(seen):  # then only its coming again and again speaks against it
+        return code if column.counts[coded].sum() > 1 else None
     return None if seen.min() <= column.meanings[coded][0] <= seen.max() else code

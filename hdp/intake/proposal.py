@@ -82,14 +82,21 @@ def _known_task(cohort: Cohort, choices: Choices) -> Proposal:
     if cohort.outcomes is None:
         raise InputError(f"Training needs an outcome column. Name it {task.outcome!r}.")
     notes = [f"{remark.topic}: {remark.text}" for remark in remarks(cohort)]
-    notes += [f"Read {c.header!r} as {name}: {read_as(c)}." for name, c in cohort.columns.items()]
+    notes += [
+        f"Read {c.header!r} as {name}: {read_as(c)}."
+        for name, c in cohort.columns.items()
+        if c.field.learned
+    ]
     if rejected := len(cohort.checks) - len(cohort.patients):
         notes.append(
             f"{rejected:,} rows are rejected and left out. `hdp score` gives each one's reason."
         )
     lines = table.cells.index[cohort.patients.index]
-    patients = cohort.patients.set_axis(lines)
-    if never := [task.field(n).label for n in task.names if patients[n].isna().all()]:
+    learned = [field.name for field in task.fields if field.learned]
+    patients = cohort.patients[learned].set_axis(lines)
+    if further := [c.header for c in cohort.columns.values() if not c.field.learned]:
+        notes.append(f"Left out {quoted(further)}. To learn from these too, use --target COLUMN.")
+    if never := [task.field(n).label for n in learned if patients[n].isna().all()]:
         notes.append(f"No patient has {', '.join(never)}, so these will count for nothing.")
     unused = [i for i, verdict in enumerate(cohort.verdicts) if verdict.state == "unused"]
     read = Proposal({"layout": task.layout}, patients, notes, [], list(cohort.verdicts))

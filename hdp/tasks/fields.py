@@ -160,6 +160,7 @@ GLUCOSE_MMOL = Unit("mmol/L", 18.016)
 UNIT_ALIASES = {
     "years": ("y", "yr", "yrs", "year"),
     "/min": ("bpm", "1/min", "per min", "per minute", "beats/min", "beats per minute", "b/min"),
+    "Agatston": ("AU", "Agatston units", "Agatston score"),
     "kg/m²": ("weight in kg/(height in m)^2",),
     "mg/dL": ("mg%", "mg/100 mL"),
     "mmol/L": ("mmol", "mM"),

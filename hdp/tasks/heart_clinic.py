@@ -38,6 +38,7 @@ CLINIC_FIELDS = (
     _field("diabetes", "Diabetes", RISK_FACTORS, "", "dm", "diabetes mellitus", "diabetic"),
     _field("calcium_score", "Calcium score", MODERN_TESTS, "The Agatston score, from CT.",
            "cacs", "cac", "cac score", "agatston", "agatston score", "coronary calcium score",
+           "ca score",
            unit="Agatston", low=0, high=20_000),
     _field("ct_angiography", "CT angiography", MODERN_TESTS,
            "Positive if it showed a narrowing of 50% or more.",

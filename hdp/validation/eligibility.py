@@ -1,4 +1,4 @@
-"""Which of a cohort's rows a validation counts. No patient is judged by a model that saw them."""
+"""Which of a cohort's rows a validation counts."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from hdp.errors import InputError
 from hdp.evaluation.subgroups import age_bands
 from hdp.methods.calibration import to_log_odds
 from hdp.risk.model import RiskModel
+from hdp.risk.setting import TRAINING
 from hdp.risk.source import RiskSource
 from hdp.tables.cells import letters
 
@@ -29,6 +30,7 @@ class Eligible:
     factors: dict[str, pd.Series]
     left_out: dict[str, int]  # rows, by the reason
     held_out: int  # training patients, who are judged by their cross-validated risks
+    seen_in_training: int  # those for whom the setting has no such risks
     grouped: bool  # whether one person may have several rows
     grouped_by: str  # the header of the column that showed it, if one did
     outcome_column: str
@@ -64,7 +66,9 @@ def eligible(cohort: Cohort, source: RiskSource, risk: pd.Series) -> Eligible:
     for reason, rows in reasons.items():
         left_out[reason] = int((kept & rows).sum())
         kept &= ~rows
-    if isinstance(source, RiskModel) and internal:
+    # Cross-validation gave its risks for the training population only.
+    as_trained = isinstance(source, RiskModel) and source.setting.base == TRAINING
+    if isinstance(source, RiskModel) and internal and as_trained:
         held_out = source.training_patients.held_out[cohort.training_row]
         risk = risk.mask(seen, expit(source.setting(to_log_odds(held_out))))
     subjects = _subjects(cohort, outcomes)
@@ -74,7 +78,8 @@ def eligible(cohort: Cohort, source: RiskSource, risk: pd.Series) -> Eligible:
         people=pd.factorize(_people(cohort, subjects)[kept])[0],
         factors={name: values[kept] for name, values in _factors(cohort)},
         left_out={reason: count for reason, count in left_out.items() if count},
-        held_out=int((kept & seen).sum()) if learned else 0,
+        held_out=int((kept & seen).sum()) if as_trained else 0,
+        seen_in_training=int((kept & seen).sum()) if learned and not as_trained else 0,
         grouped=bool(cohort.task.group or subjects),
         grouped_by=subjects.header if subjects else "",
         outcome_column=cohort.columns[cohort.task.outcome].header,

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import expit
 
 from hdp.cohort.reader import Cohort
+from hdp.cohort.scoring import model_for
 from hdp.errors import InputError
 from hdp.evaluation import curves
 from hdp.evaluation.metrics import metrics
@@ -143,7 +144,9 @@ def validate(model: RiskSource, cohort: Cohort, *, risk: pd.Series | None = None
         raise InputError(
             f"The model is of {model.task.name}, and the cohort was read for {cohort.task.name}."
         )
-    if lacking := [name for name in model.fields if name not in cohort.task.names]:
+    if isinstance(model, RiskModel) and (suited := model_for(cohort, model)) is not model:
+        model, risk = suited, None
+    if lacking := [name for name in model.fields if name not in cohort.task.extended.names]:
         raise InputError(f"{model.label} needs {lacking[0]}, which {cohort.task.name} lacks.")
     if risk is None:
         risk = pd.Series(risk_of(model, cohort.patients), cohort.patients.index)

@@ -41,6 +41,11 @@ def summary(found: Validation) -> str:
             f"{found.held_out:,} are training patients, judged by the risks that their own "
             "records got when held out in cross-validation. This is no external validation."
         )
+    if found.seen_in_training:
+        sentences.append(
+            f"{found.seen_in_training:,} are training patients, whom the model has seen: this "
+            "setting has no held-out risks, so the figures are no independent test."
+        )
     return " ".join(sentences)
 
 

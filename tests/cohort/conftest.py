@@ -115,13 +115,13 @@ def read():
 
 @pytest.fixture(scope="session")
 def model(hdp_home):
-    return hdp.load("heart", "logistic")
+    return hdp.load("heart", "logistic", "training")
 
 
 @pytest.fixture(scope="session")
-def clinic(model):
+def clinic(hdp_home):
     """Patients whose true log odds are 0.6 times the model's, less 1.5."""
     patients = _made_up(1500, seed=1)
-    risk = model.risk(patients)
+    risk = hdp.load("heart", "logistic", "training").risk(patients)
     true = 1 / (1 + np.exp(1.5 - 0.6 * np.log(risk / (1 - risk))))
     return patients.assign(disease=(np.random.default_rng(2).random(len(true)) < true).astype(int))

@@ -22,7 +22,8 @@ TRICKY += ["-1.5", "-1,5", "007", "NA", "two\rlines", "1.50", "Müller"]
 def run(command, tmp_path):
     def run_it(verb, patients, *options):
         patients.to_csv(tmp_path / "in.csv", index=False, quoting=csv.QUOTE_ALL)
-        return command(verb, tmp_path / "in.csv", "--model", "logistic", *options)
+        setting = () if "--setting" in options else ("--setting", "training")
+        return command(verb, tmp_path / "in.csv", "--model", "logistic", *setting, *options)
 
     return run_it
 
@@ -47,6 +48,8 @@ def test_every_row_comes_back_in_order_with_the_apis_risk(run, made_up, model):
         "notes",
         "base_risk",
         *shap,
+        "setting",
+        "model",
     ]
     assert scored["age"].tolist() == patients["age"].tolist()
     assert scored.loc[2, "status"] == "rejected"
@@ -81,6 +84,7 @@ def test_the_options_that_describe_a_file_and_a_setting(run, model):
     [
         ("--prevalence 8.8", "between 0 and 1"),
         ("--prevalence 0.1 --recalibration x", "not both"),
+        ("--prevalence 0.1 --setting clinic", "acts on the model as trained"),
         ("--recalibration nowhere", "No recalibration named"),
         ("--column age", "as in: --column"),
         ("--value sex=male", "as in: --value"),
@@ -151,6 +155,8 @@ def test_validate_reports_and_saves_what_score_then_uses(run, clinic, tmp_path):
     scored = run("score", patients, "--recalibration", "By command").stdout
     risk = pd.read_csv(io.StringIO(scored))["risk"]
     assert risk.mean() == pytest.approx(patients["disease"].mean(), abs=1e-4)
+    refused = run("score", patients, "--recalibration", "By command", "--setting", "clinic")
+    assert "was fitted on the training setting" in refused.stderr
 
 
 def test_validate_without_outcomes_or_with_few(run, made_up, tmp_path):

@@ -15,6 +15,7 @@ from hdp.cohort import scoring
 from hdp.cohort.remarks import remarks
 from hdp.tables import export
 
+AS_TRAINED = ("--model", "logistic", "--setting", "training")
 ROWS = [["age", "sex", "cp", "chol"], [61, "M", "typical", 240], [50, "F", "none", 200]]
 
 
@@ -134,7 +135,7 @@ def test_a_formula_with_no_value_is_not_a_test_not_done(book):
 )
 def test_the_output_has_the_format_of_its_suffix(name, read, command, made_up, model, tmp_path):
     made_up(3).to_csv(tmp_path / "in.csv", index=False)
-    command("score", tmp_path / "in.csv", "--model", "logistic", "-o", tmp_path / name)
+    command("score", tmp_path / "in.csv", *AS_TRAINED, "-o", tmp_path / name)
     np.testing.assert_allclose(read(tmp_path / name)["risk"], model.risk(made_up(3)), atol=1e-6)
 
 
@@ -151,6 +152,6 @@ def test_any_other_suffix_is_refused(verb, name, command, made_up, tmp_path):
 def test_the_commands_csv_has_the_pages_bytes(name, command, made_up, model, tmp_path):
     made_up(3).assign(name=name).to_csv(tmp_path / "in.csv", index=False)
     cohort = hdp.read_cohort(tmp_path / "in.csv")
-    page = export.to_csv(scoring.scored_table(cohort, scoring.estimate(cohort, model)))
-    assert command("score", tmp_path / "in.csv", "--model", "logistic").stdout_bytes == page
+    page = export.to_csv(scoring.scored_table(cohort, model, scoring.estimate(cohort, model)))
+    assert command("score", tmp_path / "in.csv", *AS_TRAINED).stdout_bytes == page
     assert page.startswith(b"\xef\xbb\xbf") == (name == "Müller")

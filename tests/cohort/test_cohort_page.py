@@ -4,11 +4,17 @@ import csv
 
 import pytest
 
+import hdp
 from hdp.tasks import BUILT_IN
 from hdp.tasks.heart import HEART
 from hdp.validation.recalibration import saved_settings
 
 TABS = ["Risks", "How your file was read", "What drives the risks", "Validation"]
+
+
+@pytest.fixture
+def model():
+    return hdp.load("heart", "logistic")
 
 
 @pytest.fixture

@@ -132,7 +132,11 @@ def test_every_tasks_template_sample_and_training_table_are_read(dataset, read, 
     task = dataset.task
     complete = dataset.table.dropna(subset=[field.name for field in task.fields if field.required])
     header = samples.template(task).decode("utf-8-sig")
-    cohort = read(header + complete[[*task.names, task.outcome]].to_csv(header=False), task)
+    cohort = read(
+        header
+        + complete.reindex(columns=[*task.extended.names, task.outcome]).to_csv(header=False),
+        task,
+    )
     assert_same(cohort, complete)
     assert cohort.carried == ("id",)
     assert cohort.training_row.tolist() == complete.index.tolist()

@@ -170,7 +170,7 @@ def test_a_saved_recalibration_fits_the_clinic_and_is_not_overwritten(found, cli
     ("change", "message"),
     [
         ({}, None),
-        ({"format": 2}, "format version 2"),
+        ({"format": 3}, "format version 3"),
         ({"model_version": "0123456789ab"}, "another version"),
         ({"slope": "steep"}, "damaged"),
     ],

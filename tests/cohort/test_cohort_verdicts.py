@@ -241,9 +241,15 @@ NAMES = {
     "gbk": "王小明",
 }
 MEASURES = {
-    "heart": {"cholesterol": {"mg/dL": 1, "mmol/L": 38.67, "g/L": 100}, "resting_bp": {"mmHg": 1, "kPa": 7.50062}},
-    "heart_attack": {"troponin": {"ng/mL": 1, "ng/L": 0.001, "pg/mL": 0.001, "µg/L": 1}, "glucose": {"mg/dL": 1, "mmol/L": 18.016, "g/L": 100}},
-}  # fmt: skip
+    "heart": {
+        "cholesterol": {"mg/dL": 1, "mmol/L": 38.67, "g/L": 100},
+        "resting_bp": {"mmHg": 1, "kPa": 7.50062},
+    },
+    "heart_attack": {
+        "troponin": {"ng/mL": 1, "ng/L": 0.001, "pg/mL": 0.001, "µg/L": 1},
+        "glucose": {"mg/dL": 1, "mmol/L": 18.016, "g/L": 100},
+    },
+}
 
 
 @pytest.mark.parametrize("seed", range(120))

@@ -40,7 +40,7 @@ _ENCODINGS = {
 
 def panel(table: Table, task: Task, cohort: Cohort | None, *, expanded: bool) -> None:
     """Each choice applies at once."""
-    choices = state.choices(task)
+    choices, task = state.choices(task), task.extended
     found = match_columns(table, task, choices.columns)
     if cohort:
         found = {i: header for i, header in found.items() if cohort.verdicts[i].state != "unused"}

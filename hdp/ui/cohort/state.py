@@ -122,7 +122,7 @@ class Scored:
     _validation: Validation | None = None
 
     def table(self) -> pd.DataFrame:
-        return scoring.scored_table(self.cohort, self.estimates)
+        return scoring.scored_table(self.cohort, self.model, self.estimates)
 
     def explanation(self, progress: OnShare | None = None) -> Explanation:
         if self._explanation is None:
