@@ -201,7 +201,7 @@ def test_a_method_that_cannot_scale_is_subsampled_and_the_manifest_says_so(train
     model = hdp.load("mine", "knn")
     assert open_artifacts(model.task).entry("knn")["subsampled_to"] == 100
     assert "subsampled_to" not in open_artifacts(model.task).entry("logistic")
-    assert len(model.estimator.model_.points_) == 100 * model.estimator.copies_
+    assert len(model.predictor.estimator.model_.points_) == 100 * model.predictor.estimator.copies_
 
 
 def test_a_task_stored_in_format_1_opens_and_a_newer_one_is_refused(tmp_path, monkeypatch):
