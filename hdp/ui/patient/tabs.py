@@ -81,7 +81,8 @@ def inside(answer: Consultation) -> None:
 
 
 def report(answer: Consultation) -> None:
-    from hdp.ui.report.patient import MAX_REFERENCE, check_reference, pdf_report
+    from hdp.ui.report.page import MAX_REFERENCE, check_reference
+    from hdp.ui.report.patient import pdf_report
 
     visit = current_visit()
     box = partial(
