@@ -1,42 +1,60 @@
 """One recording's AF burden, episodes and heart rate."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from hdp.errors import InputError
 from hdp.rhythm import store, windows
-from hdp.rhythm.decision import SHORTEST_EPISODE, burden, runs
+from hdp.rhythm.checks import LONGEST_PAUSE, Check, find_checks, is_pause
+from hdp.rhythm.decision import SHORTEST_EPISODE, burden
+from hdp.rhythm.recording import MOST_INTERVALS, Recording
 
-MOST_INTERVALS = 1_000_000  # about nine days
+if TYPE_CHECKING:
+    from hdp.rhythm.finder import Finder
+
 LIMITS = (
     "Validated only on intervals taken from an ECG, not on those from a pulse sensor or watch. "
-    "Frequent ectopic beats can be mistaken for AF, and flutter is not looked for. "
+    "Frequent ectopic beats can be mistaken for AF, and flutter counts as not AF. "
     "Only an ECG confirms AF."
 )
-_MOST_ARTEFACTS = 0.25  # as a share of all intervals, with gaps
-_LONGEST_BRIDGED_GAP = SHORTEST_EPISODE  # AF on both sides of a longer gap is two episodes
+SHORTEST_STRETCH = 40  # intervals; it must also last as long as an episode
+_MOST_LEFT_OUT = 0.25
+# AF on both sides of a gap or a calmer spell this short is one episode: AF looks regular by chance
+# for a few seconds, now and then.
+_LONGEST_BREAK = SHORTEST_EPISODE
 
 
 @dataclass(frozen=True)
-class Recording:
-    intervals: np.ndarray  # seconds, gaps and artefacts included; 0 where a value was unreadable
-    source: str  # how it was read, or that it is simulated
+class LeftOut:
+    """The parts of a recording that were not analysed."""
+
+    gaps: int = 0
+    gap_seconds: float = 0.0
+    pauses: int = 0
+    artefacts: int = 0
+    short_stretches: int = 0
+    short_stretch_seconds: float = 0.0
+    missed_beat_seconds: float = 0.0  # lost by the clock in pieces too small to be gaps
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """The arrays have one entry per interval that was used."""
+    """The arrays have one entry per interval that was analysed."""
 
-    source: str
+    recording: Recording
     times: np.ndarray  # when each interval ends, in seconds from the start
     intervals: np.ndarray
     af: np.ndarray
-    gaps: int
-    gap_seconds: float
-    artefacts: int
+    left_out: LeftOut = LeftOut()
+    checks: tuple[Check, ...] = ()
+
+    @property
+    def source(self) -> str:
+        return self.recording.source
 
     @property
     def burden(self) -> float:
@@ -56,21 +74,35 @@ class Analysis:
         chosen = self.intervals if in_af is None else self.intervals[self.af == in_af]
         return float(60 / chosen.mean()) if len(chosen) else None
 
-    @property
+    @cached_property
     def episodes(self) -> pd.DataFrame:
-        """Each episode's `start`, `end` and analysed `duration` in seconds, and `heart_rate`."""
-        starts = self.times - self.intervals
-        resumes = np.flatnonzero(starts[1:] - self.times[:-1] > _LONGEST_BRIDGED_GAP) + 1
-        rows = []
-        for stretch in np.split(np.arange(len(starts)), resumes):
-            for first, stop in stretch[0] + runs(self.af[stretch]):
-                duration = self.intervals[first:stop].sum()
-                rate = 60 * (stop - first) / duration
-                rows.append((starts[first], self.times[stop - 1], duration, rate))
-        return pd.DataFrame(rows, columns=["start", "end", "duration", "heart_rate"], dtype=float)
+        """Each episode's `start`, `end` and `duration` in AF, in seconds, and `heart_rate`.
+
+        Where the file has clock times, `start_clock` and `end_clock` give them.
+        """
+        ends, intervals = self.times[self.af], self.intervals[self.af]
+        starts = ends - intervals
+        resumes = np.flatnonzero(starts[1:] - ends[:-1] > _LONGEST_BREAK) + 1
+        rows = [
+            (
+                starts[beats[0]],
+                ends[beats[-1]],
+                intervals[beats].sum(),
+                60 / intervals[beats].mean(),
+            )
+            for beats in np.split(np.arange(len(ends)), resumes)
+            if len(beats)
+        ]
+        table = pd.DataFrame(rows, columns=["start", "end", "duration", "heart_rate"], dtype=float)
+        if start := self.recording.start:
+            for edge in ("start", "end"):
+                table[f"{edge}_clock"] = pd.Series(map(start.after, table[edge]), dtype=object)
+        return table
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values. Times are in seconds."""
+        """Plain JSON values. Times are in seconds, and clock times in ISO 8601."""
+        episodes = self.episodes[["start", "end", "duration", "heart_rate"]].to_dict("records")
+        start = self.recording.start
         return {
             "burden": self.burden,
             "analysed_seconds": round(self.seconds, 3),
@@ -79,43 +111,92 @@ class Analysis:
             "heart_rate_in_af": _tenths(self.heart_rate(in_af=True)),
             "heart_rate_outside_af": _tenths(self.heart_rate(in_af=False)),
             "intervals": len(self.intervals),
-            "gaps": self.gaps,
-            "gap_seconds": round(self.gap_seconds, 3),
-            "artefacts": self.artefacts,
-            "episodes": self.episodes.round(1).to_dict("records"),
+            "has_clock": self.recording.lost is not None,
+            "start_clock": start.after(0).isoformat() if start else None,
+            **{name: round(value, 3) for name, value in asdict(self.left_out).items()},
+            "episodes": [self._plain(episode) for episode in episodes],
+            "to_check": [self._plain(asdict(check)) for check in self.checks],
             "source": self.source,
+            "notes": list(self.recording.notes),
             "limits": LIMITS,
         }
 
+    def _plain(self, event: dict[Any, Any]) -> dict[str, Any]:
+        plain = {key: _tenths(x) if isinstance(x, float) else x for key, x in event.items()}
+        if start := self.recording.start:
+            plain |= {
+                f"{edge}_clock": start.after(event[edge]).isoformat() for edge in ("start", "end")
+            }
+        return plain
 
-def analyse(recording: Recording) -> Analysis:
-    """Find AF with the served AMCCNet, leaving out gaps and artefacts."""
-    everything = recording.intervals
-    kept = windows.usable(everything)
-    intervals = everything[kept]
-    if len(intervals) > MOST_INTERVALS:
-        raise InputError(f"The recording has more than {MOST_INTERVALS:,} intervals. Split it.")
-    if len(intervals) < (1 - _MOST_ARTEFACTS) * len(everything):
+
+def analyse(recording: Recording, finder: "Finder | None" = None) -> Analysis:
+    """Find AF in each stretch that is long enough to judge, by default with the served model."""
+    intervals = recording.intervals
+    _check_intervals_left(intervals)
+    stretches = recording.stretches()
+    judged = [
+        stretch
+        for stretch in stretches
+        if len(stretch) >= SHORTEST_STRETCH and intervals[stretch].sum() >= SHORTEST_EPISODE
+    ]
+    if sum(map(len, judged)) < windows.WINDOW:
         raise InputError(
-            f"{np.sum(~kept):,} of the {len(everything):,} values are unreadable or outside "
-            f"{windows.SHORTEST:g} to {windows.LONGEST:g} seconds. With more than "
-            f"{_MOST_ARTEFACTS:.0%} left out, the rhythm cannot be judged."
+            f"{'Too few stretches are' if judged else 'No stretch is'} long enough to judge. Gaps "
+            f"break the recording into {len(stretches):,} stretches, the longest of "
+            f"{max(map(len, stretches)):,} intervals. A stretch needs {SHORTEST_STRETCH} intervals "
+            f"and {SHORTEST_EPISODE:.0f} seconds, and such stretches need {windows.WINDOW} "
+            "intervals in all."
         )
-    if len(intervals) < windows.WINDOW:
+    used = np.concatenate(judged)
+    left_out = _left_out(recording, stretches, judged)
+    missed = left_out.missed_beat_seconds / (left_out.missed_beat_seconds + intervals[used].sum())
+    if missed > _MOST_LEFT_OUT:
         raise InputError(
-            f"The recording is too short: it has {len(intervals)} usable intervals, and at least "
+            f"The intervals do not add up to the clock: between gaps, they fill only "
+            f"{1 - missed:.0%} of its time. With so many beats missing, the rhythm cannot be "
+            "judged. If the values count samples, give the sampling rate (--rate)."
+        )
+    af = (finder or store.load())([intervals[stretch] for stretch in judged])
+    checks = find_checks(recording, judged)
+    return Analysis(
+        recording, recording.times[used], intervals[used], np.concatenate(af), left_out, checks
+    )
+
+
+def _check_intervals_left(intervals: np.ndarray) -> None:
+    usable = int(windows.usable(intervals).sum())
+    if usable > MOST_INTERVALS:
+        raise InputError(f"The recording has more than {MOST_INTERVALS:,} intervals. Split it.")
+    if usable < (1 - _MOST_LEFT_OUT) * len(intervals):
+        raise InputError(
+            f"{len(intervals) - usable:,} of the {len(intervals):,} values are unreadable or "
+            f"outside {windows.SHORTEST:g} to {windows.LONGEST:g} seconds. With more than "
+            f"{_MOST_LEFT_OUT:.0%} left out, the rhythm cannot be judged."
+        )
+    if usable < windows.WINDOW:
+        raise InputError(
+            f"The recording is too short: it has {usable} usable intervals, and at least "
             f"{windows.WINDOW} (about two minutes) are needed."
         )
-    detector, rule = store.load()
-    gaps = everything[everything > windows.LONGEST]
-    return Analysis(
-        source=recording.source,
-        times=np.cumsum(everything)[kept],
-        intervals=intervals,
-        af=rule.apply(detector(windows.cut(intervals)), intervals),
+
+
+def _left_out(
+    recording: Recording, stretches: list[np.ndarray], judged: list[np.ndarray]
+) -> LeftOut:
+    intervals, lost = recording.intervals, recording.missing
+    gaps = np.append(intervals[intervals > LONGEST_PAUSE], lost[lost > windows.LONGEST])
+    unjudged = windows.usable(intervals)
+    unjudged[np.concatenate(judged)] = False
+    within = lost[np.concatenate([stretch[1:] for stretch in judged])]
+    return LeftOut(
         gaps=len(gaps),
         gap_seconds=float(gaps.sum()),
-        artefacts=len(everything) - len(intervals) - len(gaps),
+        pauses=int(is_pause(intervals).sum()),
+        artefacts=int(np.sum(intervals < windows.SHORTEST)),
+        short_stretches=len(stretches) - len(judged),
+        short_stretch_seconds=float(intervals[unjudged].sum()),
+        missed_beat_seconds=max(float(within.sum()), 0.0),
     )
 
 

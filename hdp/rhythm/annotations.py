@@ -1,18 +1,19 @@
 """WFDB annotation files, the format of PhysioNet's beat and rhythm labels."""
 
+import datetime
 import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from hdp.errors import InputError
+from hdp.rhythm.files.options import OptionNeeded
+from hdp.rhythm.recording import Start
 
 _NORMAL_BEAT = 1
 _RHYTHM_CHANGE = 28
 _VENTRICULAR_FLUTTER_WAVE = 31
 _END_OF_FILE = b"\0\0"
-# A header's record line: name, number of signals, then samples per second.
-_RECORD_LINE = re.compile(rb"^[ \t]*[^#\s]\S*[ \t]+\d+[ \t]+(\d+\.?\d*)", re.MULTILINE)
 _TIME_RESOLUTION = re.compile(r"## time resolution: (\d+\.?\d*)")
 
 
@@ -30,7 +31,7 @@ class Annotations:
         return np.append("", self.rhythms)[np.searchsorted(self.changes, times, side="right")]
 
 
-def decode(content: bytes, header: bytes | None) -> Annotations:
+def decode(content: bytes, header: bytes | None, rate: float | None = None) -> Annotations:
     """Decode an annotation file in memory. `header` is the record's .hea file."""
     try:
         from wfdb.io import annotation
@@ -49,7 +50,7 @@ def decode(content: bytes, header: bytes | None) -> Annotations:
     except Exception:  # wfdb's error for a damaged file is of a private type
         raise damaged from None
 
-    times = np.array(samples) / _frequency(notes[0] if notes else "", header)
+    times = np.array(samples) / (rate or _frequency(notes[0] if notes else "", header))
     is_beat = np.isin(codes, np.flatnonzero(annotation.is_qrs))
     is_beat &= np.not_equal(codes, _VENTRICULAR_FLUTTER_WAVE)
     changes = np.flatnonzero(np.equal(codes, _RHYTHM_CHANGE))
@@ -61,11 +62,32 @@ def decode(content: bytes, header: bytes | None) -> Annotations:
     )
 
 
+def clock_at(seconds: float, header: bytes | None) -> Start | None:
+    """The time of day so far into the record, if its header says when it began."""
+    fields = _record_line(header)[4:6]
+    form = "%H:%M:%S %d/%m/%Y" if len(fields) == 2 else "%H:%M:%S"
+    try:
+        base = datetime.datetime.strptime(re.sub(r"\.\d+", "", " ".join(fields)), form)
+    except ValueError:
+        return None
+    return Start(base + datetime.timedelta(seconds=seconds), dated=len(fields) == 2)
+
+
+def _record_line(header: bytes | None) -> list[str]:
+    """Name, number of signals, samples per second, length, time and date; the last four optional.
+
+    The lines after it describe signals, and their third field is a gain.
+    """
+    lines = (line.split() for line in (header or b"").decode("utf-8-sig", "replace").splitlines())
+    return next((fields for fields in lines if fields and not fields[0].startswith("#")), [])
+
+
 def _frequency(first_note: str, header: bytes | None) -> float:
-    found = _TIME_RESOLUTION.match(first_note) or _RECORD_LINE.search(header or b"")
+    stated = "".join(_record_line(header)[2:3])
+    found = _TIME_RESOLUTION.match(first_note) or re.match(r"(\d+\.?\d*)", stated)
     if found and float(found[1]) > 0:
         return float(found[1])
-    raise InputError(
-        "These annotations count time in samples and do not say how many make a second. "
-        "Supply the record's .hea file with them."
+    where = "Its .hea file does not say" if header else "The record's .hea file would say"
+    raise OptionNeeded(
+        f"This record counts time in samples. {where} how many make a second.", "rate"
     )

@@ -8,6 +8,7 @@ import numpy as np
 from hdp.errors import InputError
 from hdp.rhythm import windows
 from hdp.rhythm.annotations import decode
+from hdp.rhythm.files.options import OptionNeeded
 
 DATABASES = ("ltafdb", "nsrdb", "afdb", "mitdb")
 TEST_SETS = ("afdb", "mitdb", "nsrdb")
@@ -33,7 +34,7 @@ def annotation_files(folder: Path, database: str) -> list[Path]:
     if len(files) < 2:
         raise InputError(
             f"{folder / database} should hold the .atr and .hea files of PhysioNet's {database}. "
-            "docs/rhythm.md says how to download them."
+            "docs/rhythm-model.md says how to download them."
         )
     return files
 
@@ -49,6 +50,8 @@ def read_record(path: Path) -> Record:
         )
     except FileNotFoundError as error:
         raise InputError(f"{error.filename} is missing.") from None
+    except OptionNeeded as error:
+        raise InputError(f"{path}: {error.text}") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     ends = source.beats[1:]

@@ -1,6 +1,7 @@
-"""From a model's window probabilities to which intervals are AF."""
+"""From a model's scores to which intervals are AF."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
@@ -20,10 +21,45 @@ class Rule:
 
     def apply(self, probabilities: np.ndarray, intervals: np.ndarray) -> np.ndarray:
         smoothed = uniform_filter1d(probabilities, self.span, mode="reflect")
-        af = windows.spread(smoothed, len(intervals)) > self.threshold
-        for start, stop in runs(af):
-            af[start:stop] = intervals[start:stop].sum() >= SHORTEST_EPISODE
-        return af
+        return _episodes_only(windows.spread(smoothed, len(intervals)) > self.threshold, intervals)
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """Ours: a hidden Markov model of two rhythms, whose evidence for each beat is a weighted mean
+    of AMCCNet's and the beat network's log odds. Episodes shorter than 30 seconds are dropped."""
+
+    window_weight: float  # AMCCNet's
+    threshold: float  # log odds above which a beat speaks for AF
+    change_cost: float  # the summed log odds that a change of rhythm must earn
+
+    def apply(
+        self, window_scores: np.ndarray, beat_scores: np.ndarray, intervals: np.ndarray
+    ) -> np.ndarray:
+        scores = self.window_weight * window_scores + (1 - self.window_weight) * beat_scores
+        return _episodes_only(likeliest_path(scores - self.threshold, self.change_cost), intervals)
+
+
+def likeliest_path(evidence: np.ndarray, change_cost: float) -> np.ndarray:
+    """Viterbi's algorithm: the beats to call AF for the most evidence, less the cost of changes.
+
+    With two states, only the lead of the best path that ends in AF over the best that does not
+    need be kept. A lead beyond the cost settles its beat, and every open one before it.
+    """
+    low, high = -change_cost, change_cost
+
+    def step(lead: float, score: float) -> float:
+        return score + (low if lead < low else high if lead > high else lead)
+
+    leads = np.fromiter(accumulate(evidence.tolist(), step), float, len(evidence))
+    settled = np.append(np.flatnonzero(np.abs(leads[:-1]) > change_cost), len(leads) - 1)
+    return np.repeat(leads[settled] > 0, np.diff(settled, prepend=-1))
+
+
+def _episodes_only(af: np.ndarray, intervals: np.ndarray) -> np.ndarray:
+    for start, stop in runs(af):
+        af[start:stop] = intervals[start:stop].sum() >= SHORTEST_EPISODE
+    return af
 
 
 def runs(flags: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from hdp.methods.nets import trainer
 from hdp.rhythm import windows
 from hdp.rhythm.corpus import Record
 from hdp.rhythm.features import irregularity
-from hdp.rhythm.networks import CapsuleNetwork, RecurrentNetwork
+from hdp.rhythm.networks import BeatNetwork, CapsuleNetwork, GraphNetwork, RecurrentNetwork
 from hdp.rhythm.sampling import Sampler
 
 _MOST_BOOSTING_WINDOWS = 200_000  # five features need no more
@@ -24,7 +24,7 @@ class Detector(Protocol):
 
 @dataclass(frozen=True)
 class Settings:
-    """What EAVSRO tunes. The defaults are its starting point, and serve the recurrent networks."""
+    """What EAVSRO tunes. The defaults are its starting point, and serve the other networks."""
 
     hidden: int = 48
     learning_rate: float = 0.005
@@ -36,7 +36,10 @@ class Network:
     module: nn.Module
 
     def __call__(self, cut: np.ndarray) -> np.ndarray:
-        return expit(trainer.predict(self.module, cut, batch=256))
+        return expit(self.log_odds(cut))
+
+    def log_odds(self, cut: np.ndarray) -> np.ndarray:
+        return trainer.predict(self.module, cut, batch=256)
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,17 @@ class Boosting:
         return self.classifier.predict_proba(irregularity(cut[:, self.part]))[:, 1]
 
 
+def settings_for(name: str, tuned: Settings) -> Settings:
+    """Only the capsule networks take what EAVSRO found."""
+    own = {"amccnet": tuned, "capsnet": tuned, "gcn": Settings(hidden=32)}
+    return own.get(name, Settings())
+
+
 def build(name: str, settings: Settings) -> nn.Module:
+    if name == "beats":
+        return BeatNetwork(hidden=settings.hidden)
+    if name == "gcn":
+        return GraphNetwork(hidden=settings.hidden)
     if name in ("rnn", "gru"):
         return RecurrentNetwork(cell=name, hidden=settings.hidden)
     kernels = {"amccnet": (3, 5, 7), "capsnet": (5,)}[name]  # the same number of weights
@@ -61,9 +74,10 @@ def fit_network(
     recipe = trainer.Recipe(
         epochs=epochs, batch_size=128, learning_rate=settings.learning_rate, weight_decay=1e-5
     )
+    draw = sampler.draw_beats if name == "beats" else sampler.draw
     with trainer.seeded(seed):
         module = build(name, settings)
-        trainer.train(module, lambda rng: sampler.draw(per_epoch, rng), recipe)
+        trainer.train(module, lambda rng: draw(per_epoch, rng), recipe)
     return Network(module)
 
 

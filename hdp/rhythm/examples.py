@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hdp.rhythm.analysis import Recording
+from hdp.rhythm.recording import Recording
 
 Rhythm = Callable[[int, np.random.Generator], np.ndarray]
 _FASTEST_RATE = 3  # beats a second, to draw enough of them

@@ -47,6 +47,14 @@ def pauses(windows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.where(missed, windows * (1 + np.exp(spread)), windows)
 
 
+def false_beats(windows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Noise or a T wave that the detector took for a beat, which splits an interval in two."""
+    split = rng.random(windows.shape) < _per_row(windows, rng, 0.05, 0.35) ** 2
+    first = windows * rng.uniform(0.25, 0.75, windows.shape)
+    second = np.roll(windows - first, 1, axis=1)
+    return np.where(np.roll(split, 1, axis=1), second, np.where(split, first, windows))
+
+
 def _per_row(windows: np.ndarray, rng: np.random.Generator, low: float, high: float) -> np.ndarray:
     return rng.uniform(low, high, (len(windows), 1))
 

@@ -1,6 +1,7 @@
 """AMCCNet, after Netra et al. (doi:10.1038/s41598-025-15938-1), and the networks it is set against.
 
-Each takes windows of RR intervals in seconds and returns the log odds of AF in their middles.
+Each takes windows of RR intervals in seconds and returns the log odds of AF in their middles;
+`BeatNetwork` returns them for every interval.
 """
 
 import numpy as np
@@ -8,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from hdp.methods.nets.trainer import ACTIVATIONS
-from hdp.rhythm.windows import STRIDE, WINDOW
+from hdp.rhythm.windows import MIDDLE, STRIDE, WINDOW
 
 _CHANNELS = 7
 _NEIGHBOURS = 12  # how far, either way, to look for a repeat of a pattern
@@ -129,3 +130,59 @@ class RecurrentNetwork(nn.Module):
         margin = (WINDOW - STRIDE) // 2 // self._STEP
         summary = torch.cat([states.mean(1), states[:, margin:-margin].mean(1)], dim=1)
         return self.output(summary).squeeze(1)
+
+
+def propagate(nodes: Tensor, edges: Tensor) -> Tensor:
+    """One graph convolution's mixing, D^-1/2 (A + I) D^-1/2 X, where the graph is a chain.
+
+    `nodes` is (windows, length, features), and `edges` holds the weight between each node and the
+    next. A chain needs no square matrix.
+    """
+    before, after = (nn.functional.pad(edges, ends)[..., None] for ends in ((1, 0), (0, 1)))
+    scale = (1 + before + after).rsqrt()
+    scaled = scale * nodes
+    return scale * (scaled + before * scaled.roll(1, 1) + after * scaled.roll(-1, 1))
+
+
+class GraphNetwork(nn.Module):
+    """The paper's GCN baseline, of which it says only that beats are nodes and that the edges
+    depend on the time between them.
+
+    Ours: a node holds AMCCNet's channels, since intervals show nothing of a beat's shape.
+    Successive beats are joined with the weight exp(-seconds between them). After two graph
+    convolutions, the nodes are averaged over the window and over its middle.
+    """
+
+    def __init__(self, *, hidden: int) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList([nn.Linear(_CHANNELS, hidden), nn.Linear(hidden, hidden)])
+        self.output = nn.Linear(2 * hidden, 1)
+
+    def forward(self, intervals: Tensor) -> Tensor:
+        nodes, edges = channels(intervals).transpose(1, 2), torch.exp(-intervals[:, 1:])
+        for layer in self.layers:
+            nodes = layer(propagate(nodes, edges)).relu()
+        return self.output(torch.cat([nodes.mean(1), nodes[:, MIDDLE].mean(1)], dim=1)).squeeze(1)
+
+
+class BeatNetwork(nn.Module):
+    """Ours: a score for every beat, because one for a window cannot say where an episode begins.
+
+    Two convolutions reduce AMCCNet's channels to four intervals a step, and a bidirectional LSTM
+    scores the four.
+    """
+
+    _STEP = 4
+
+    def __init__(self, *, hidden: int) -> None:
+        super().__init__()
+        layers: list[nn.Module] = []
+        for inputs in (_CHANNELS, _WIDTH):
+            layers += [MultiScale(inputs, (5,)), nn.BatchNorm1d(_WIDTH), nn.ReLU()]
+        self.convolutions = nn.Sequential(*layers)
+        self.recurrent = nn.LSTM(_WIDTH, hidden, batch_first=True, bidirectional=True)
+        self.output = nn.Linear(2 * hidden, self._STEP)
+
+    def forward(self, intervals: Tensor) -> Tensor:
+        states, _ = self.recurrent(self.convolutions(channels(intervals)).transpose(1, 2))
+        return self.output(states).flatten(1)

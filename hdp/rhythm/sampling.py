@@ -19,10 +19,11 @@ _MIMICS = (
     (mimics.pauses, 0.12, 0.03),
 )
 _CALM = 0.06  # mean change in log interval
+_WITH_FALSE_BEATS, _SPLICED = 0.1, 0.3  # shares of the beat network's windows
 
 
 class Sampler:
-    """Draws windows of the records, with the share of each one's middle that is AF.
+    """Draws windows of the records, with their labels.
 
     Ours: a window outside AF is drawn the more often the more irregular it is, and some windows
     are given simulated ectopic beats, pauses or sinus arrhythmia, because false AF on those
@@ -38,6 +39,18 @@ class Sampler:
         self._cumulative = np.cumsum(weights)
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Each window is labelled with the share of its middle that is AF."""
+        windows, af = self._draw(count, rng)
+        return windows, af[:, MIDDLE].mean(axis=1)
+
+    def draw_beats(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Each interval is labelled. Ours: some windows get false beats, and some are spliced."""
+        windows, af = self._draw(count, rng)
+        noisy = rng.random(count) < _WITH_FALSE_BEATS
+        windows[noisy] = mimics.false_beats(windows[noisy], rng).clip(min=SHORTEST)
+        return _splice(windows, af, rng)
+
+    def _draw(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         middles = np.searchsorted(
             self._cumulative, np.sort(rng.random(count)) * self._cumulative[-1]
         )
@@ -48,7 +61,25 @@ class Sampler:
             chosen = rng.random(count) < of_calm * calm + of_af * af.all(axis=1)
             windows[chosen] = mimic(windows[chosen], rng)
         windows *= np.exp(rng.uniform(-_RATE_CHANGE, _RATE_CHANGE, (count, 1)))
-        return windows.clip(SHORTEST, LONGEST), af[:, MIDDLE].mean(axis=1)
+        return windows.clip(SHORTEST, LONGEST), af
+
+
+def _splice(
+    windows: np.ndarray, af: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Replace a part of some windows with another's, since few windows hold a real onset or end.
+
+    The windows are in the records' order, so a near one is mostly the same patient's. It may have
+    the same rhythm, so that a seam alone is no sign of AF.
+    """
+    count = len(windows)
+    reach = max(1, count // 100)
+    donors = (np.arange(count) + rng.integers(-reach, reach + 1, count)) % count
+    start = rng.integers(-WINDOW // 2, WINDOW, (count, 1))
+    stop = start + rng.integers(16, 3 * WINDOW // 2, (count, 1))
+    places = np.arange(WINDOW)
+    taken = (places >= start) & (places < stop) & (rng.random((count, 1)) < _SPLICED)
+    return np.where(taken, windows[donors], windows), np.where(taken, af[donors], af)
 
 
 def _weights(record: Record) -> np.ndarray:

@@ -8,6 +8,7 @@ from hdp.rhythm.decision import burden
 
 BLOCK = 64  # intervals; sensitivity, specificity and F1 count blocks, each judged by its majority
 _RESAMPLES = 2000
+_LEAST_BURDEN = 1.0  # percent, for the mean percentage error
 
 
 def score_record(record: Record, found: np.ndarray) -> dict[str, str | float]:
@@ -29,9 +30,9 @@ def score_record(record: Record, found: np.ndarray) -> dict[str, str | float]:
     }
 
 
-def summarise(records: pd.DataFrame) -> pd.DataFrame:
+def summarise(records: pd.DataFrame, by: tuple[str, ...] = ("model", "set")) -> pd.DataFrame:
     """Burden errors are in percentage points, with a 95% bootstrap range over records."""
-    return records.groupby(["model", "set"], sort=False).apply(_summary).reset_index()
+    return records.groupby(list(by), sort=False).apply(_summary).reset_index()
 
 
 def _summary(records: pd.DataFrame) -> pd.Series:
@@ -39,6 +40,8 @@ def _summary(records: pd.DataFrame) -> pd.Series:
     error = (records["estimate"] - records["burden"]).abs().to_numpy()
     size = (records["estimate"] + records["burden"]).to_numpy() / 2
     resampled = np.random.default_rng(0).choice(error, (_RESAMPLES, len(error))).mean(axis=1)
+    burdens = records["burden"].to_numpy()
+    enough = burdens >= _LEAST_BURDEN
     has_af = hits + missed > 0
     return pd.Series(
         {
@@ -53,5 +56,7 @@ def _summary(records: pd.DataFrame) -> pd.Series:
             "rmse": np.sqrt(np.mean(error**2)),
             # Equation 22. Ours: a record with no AF, and none found, has no error.
             "smape": 100 * np.divide(error, size, out=np.zeros_like(error), where=size > 0).mean(),
+            # Equation 24. Ours: it divides by the true burden, so records near none are left out.
+            "mpe": 100 * np.mean(error[enough] / burdens[enough]) if enough.any() else np.nan,
         }
     )

@@ -23,3 +23,13 @@ def spread(per_window: np.ndarray, count: int) -> np.ndarray:
     """One value per interval, interpolated between the middles of the windows."""
     middles = np.arange(len(per_window)) * STRIDE + (WINDOW - 1) / 2
     return np.interp(np.arange(count), middles, per_window)
+
+
+def covering(count: int, stride: int) -> np.ndarray:
+    """The positions in each of the windows that cover a stretch from end to end.
+
+    A stretch shorter than a window is repeated to fill one.
+    """
+    last = max(count - WINDOW, 0)
+    starts = np.append(np.arange(0, last, stride), last)
+    return (starts[:, None] + np.arange(WINDOW)).astype(np.int32) % count

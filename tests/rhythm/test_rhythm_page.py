@@ -1,11 +1,19 @@
 """The Rhythm page and its charts."""
 
+import io
+from pathlib import Path
+
 import numpy as np
 import pytest
+from pypdf import PdfReader
 
-from hdp.rhythm.analysis import Analysis
-from hdp.rhythm.examples import fibrillation, simulate
+from hdp.rhythm.analysis import Analysis, analyse
+from hdp.rhythm.examples import fibrillation, simulate, sinus
+from hdp.rhythm.recording import Recording
 from hdp.ui.charts import rhythm as rhythm_charts
+from hdp.ui.report.rhythm import rhythm_pdf
+
+CASES = Path(__file__).parent / "cases"
 
 
 def figures(app):
@@ -38,8 +46,80 @@ def test_an_upload_replaces_the_result_and_a_bad_one_leaves_none(open_app):
     assert not app.metric
 
 
+def upload_cases(app, *names):
+    for name in names:
+        app.file_uploader[0].upload(name, (CASES / name).read_bytes())
+    assert not app.run().exception
+
+
+def test_a_refused_file_does_not_block_the_next_and_the_span_follows(open_app):
+    app = open_app("Rhythm")
+    add_upload(app, "night.csv", ["no", "numbers"])
+    add_upload(app, "night.txt", simulate([(fibrillation, 5)]).intervals)
+    app.slider[0].set_range(1.0, 2.0).run()
+    add_upload(app, "night.txt", simulate([(sinus, 9)]).intervals)
+    assert figures(app)["AF burden"] == "0%"
+    assert app.slider[0].value == (0, 9)
+
+
+def test_two_files_at_once_are_both_named(open_app):
+    app = open_app("Rhythm")
+    upload_cases(app, "polar.hrm", "two_columns.txt")
+    assert "polar.hrm" in app.error[0].value
+    assert "columns.txt" in app.error[0].value
+    assert not app.metric
+
+
+def test_a_question_is_asked_and_its_answer_can_be_changed(open_app):
+    app = open_app("Rhythm")
+    upload_cases(app, "two_patients.csv")
+    assert not app.metric
+    assert figures(app.selectbox[0].select("A").run())["AF burden"] == "0%"
+    assert figures(app.selectbox[0].select("B").run())["AF burden"] == "100%"
+    upload_cases(app, "rr_in_samples_500hz.csv")
+    assert figures(app.number_input[0].set_value(500).run())["Heart rate"] == "74 /min"
+
+
+def test_the_accuracy_tab_gives_the_episode_figures_and_both_experiments(open_app):
+    def view(name):
+        state = {"rhythm choice": "Simulated: sinus rhythm, 1 h", "rhythm tab": "Accuracy"}
+        return open_app("Rhythm", **state, **{"rhythm accuracy": name})
+
+    burden = view("Burden").dataframe[0].value.set_index("Model")
+    assert burden.loc["Graph network", "MPE"] > 0
+    figures = {"Episode sensitivity", "Episode precision", "False episodes a day"}
+    assert figures < set(view("Episodes").dataframe[0].value)
+    assert "Graph network" in view("By training share").get("plotly_chart")[0].proto.spec
+    assert "African Bison" in view("Optimisers").get("plotly_chart")[0].proto.spec
+
+
+def test_the_accuracy_of_a_model_without_a_beat_network(window_model, open_app):
+    app = open_app("Rhythm", **{"rhythm tab": "Accuracy"})
+    assert app.dataframe[0].value["Model"].tolist() == ["AMCCNet"]
+
+
+def test_the_pdf_keeps_to_one_page_and_names_what_does_not_fit():
+    cycle = simulate([(sinus, 2), (fibrillation, 1), (sinus, 1)]).intervals
+    analysis = analyse(Recording(np.tile([*cycle, 3.5], 30), "記録 " * 400))
+    [page] = PdfReader(io.BytesIO(rhythm_pdf(analysis, "Müller 17"))).pages
+    text = page.extract_text()
+    for part in (
+        "Müller 17",
+        f"{analysis.burden:.0%}",
+        "12 longest of 30 episodes",
+        "pause of 3.5 s",
+        "Only an ECG",
+    ):
+        assert part in " ".join(text.split())
+
+
+def test_the_command_writes_the_pdf(command, tmp_path):
+    command("af", CASES / "gap_hhmmss.csv", "--pdf", tmp_path / "af.pdf")
+    assert "starts at 10:00:00" in PdfReader(tmp_path / "af.pdf").pages[0].extract_text()
+
+
 def analysis_of(intervals, times):
-    return Analysis("", times, intervals, times > times[-1] / 2, 0, 0, 0)
+    return Analysis(Recording(intervals, ""), times, intervals, times > times[-1] / 2)
 
 
 def test_a_long_recording_is_a_density_that_hides_no_beat():

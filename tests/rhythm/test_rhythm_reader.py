@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from hdp.errors import InputError
+from hdp.rhythm.files.options import OptionNeeded, Options
 from hdp.rhythm.reader import read, read_file
 
 MS = np.random.default_rng(0).integers(700, 1200, 300)
@@ -26,8 +27,9 @@ def iso(stamps):
     return [stamp.isoformat(timespec="milliseconds") for stamp in stamps]
 
 
-def intervals_of(text):
-    return read({"rr.csv": text if isinstance(text, bytes) else text.encode()}).intervals
+def intervals_of(text, **options):
+    content = text if isinstance(text, bytes) else text.encode()
+    return read({"rr.csv": content}, Options(**options)).intervals
 
 
 def annotation_file(samples, code=1):
@@ -36,6 +38,25 @@ def annotation_file(samples, code=1):
 
 
 COMMAS = [str(value / 1000).replace(".", ",") for value in MS]
+# Each second's beats, as a chest strap sends them.
+SECONDS = pd.Series(MS).groupby(ELAPSED // 1500).agg(list)
+KUBIOS = """Kubios HRV Standard
+Analysis results of: night.txt
+RESULTS FOR A SINGLE SAMPLE
+  Mean RR  (ms):;   950.1234;
+  Mean HR (beats/min):;   63.1;
+
+RR INTERVAL DATA and SPECTRUM ESTIMATES
+;   SAMPLE 1;
+;   RR Data;   ;   FFT spectrum;   ;
+;   Time;   RR interval;   Frequency;   PSD;
+;   (s);   (s);   (Hz);   (ms^2/Hz);"""
+
+
+def in_cells(join):
+    return lines(1.5 * SECONDS.index, map(join, SECONDS), header="time,rr")
+
+
 LAYOUTS = {
     "milliseconds": lines(MS),
     "seconds": lines(MS / 1000),
@@ -63,6 +84,28 @@ LAYOUTS = {
     "RR time beside RR": lines(ELAPSED, MS, header="RR time\tRR", separator="\t"),
     "a row of units": lines(ELAPSED / 1000, MS, header="Time,RR\ns,ms"),
     "a clock in whole minutes": lines(iso(STAMPS.floor("min")), MS, header="time,rr"),
+    "Kubios report": lines(
+        [""] * 300,
+        ELAPSED / 1000,
+        MS / 1000,
+        np.arange(300) / 600,
+        MS[::-1],
+        [""] * 300,
+        header=KUBIOS,
+        separator=";  ",
+    ),
+    "Polar hrm": lines(MS, header="[Params]\nInterval=238\n\n[HRZones]\n190\n\n[HRData]"),
+    "names parted by spaces": lines(ELAPSED / 1000, MS, header="Time (s) RR (ms)", separator=" "),
+    "lists in cells": in_cells(lambda beats: f'"{beats}"'),
+    "bars in cells": in_cells(lambda beats: "|".join(map(str, beats))),
+    "commas in cells": in_cells(lambda beats: '"' + ",".join(map(str, beats)) + '"'),
+    "cells that run on": in_cells(lambda beats: ",".join(map(str, beats))),
+    "long": lines(["HR", "RR"] * 300, np.c_[60_000 // MS, MS].ravel(), header="type,value"),
+    "sparse, with zeros": lines([70] * 900, np.c_[MS, 0 * MS, 0 * MS].ravel(), header="hr,rr"),
+    "a rate in the header": lines(2 * MS, header="RR (samples at 2000 Hz)"),
+    "beside other intervals": lines(MS // 2, MS, header="QT interval,RR interval"),
+    "a row number called id": lines(range(300), MS, header="id,rr"),
+    "an unknown name that a clock bears out": lines(ELAPSED, MS, header="Zeit,Dauer"),
     "UTF-16": lines(MS, header="RR").replace("\n", "\r\n").encode("utf-16"),
 }
 
@@ -85,12 +128,54 @@ def test_unreadable_values_keep_their_place():
     np.testing.assert_allclose(intervals_of(lines(values)), np.insert(MS / 1000, 100, [0] * 4))
 
 
-def test_a_jump_of_the_clock_is_a_gap_but_a_late_delivery_is_not():
-    delay = np.where(np.arange(300) >= 200, 90.0, 0)
-    delay[50:58] = np.arange(8, 0, -1) * 0.7
-    stamps = iso(STAMPS + pd.to_timedelta(delay, "s"))
-    found = intervals_of(lines(stamps, MS, header=POLAR, separator=";"))
-    np.testing.assert_allclose(found, np.insert(MS / 1000, 200, 90))
+def test_beat_times_in_any_form_give_their_differences():
+    seconds = ELAPSED / 1000
+    for text in (
+        lines(seconds),
+        lines(seconds[::-1], header="R peak (s)"),
+        lines(ELAPSED, header="beat time (ms)"),
+        lines(iso(STAMPS), header="timestamp"),
+        lines(range(300), seconds, ["N"] * 300, header="n,time,label"),
+        lines([*seconds, 999], ["N"] * 300 + ["~"], separator="\t"),
+    ):
+        np.testing.assert_allclose(intervals_of(text), MS[1:] / 1000, atol=1e-5)
+
+
+ASKED = {
+    "two RR columns": (lines(MS[::-1], MS, header="rr raw,rr corrected"), "column", "rr corrected"),
+    "two unnamed columns": (lines(MS[::-1], MS, separator=";"), "column", "column 2"),
+    "an unknown name": (lines(MS, header="LDH"), "column", "LDH"),
+    "an unknown name in a table": (lines(range(300), MS, header="n,LDH"), "column", "LDH"),
+    "samples": (lines(2 * MS, header="RR_samples"), "rate", 2000),
+    "beat times in samples": (lines([0, *2 * ELAPSED]), "rate", 2000),
+    "patients in turn": (
+        lines("ab" * 300, np.c_[MS, MS // 2].ravel(), header="ID,RR"),
+        "patient",
+        "a",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", ASKED)
+def test_what_a_file_leaves_open_is_asked(case):
+    text, option, answer = ASKED[case]
+    with pytest.raises(OptionNeeded, match=f"--{option}"):
+        intervals_of(text)
+    np.testing.assert_allclose(intervals_of(text, **{option: answer}), MS / 1000)
+
+
+def test_a_sheet_of_notes_needs_no_question():
+    book = io.BytesIO()
+    with pd.ExcelWriter(book) as writer:
+        pd.DataFrame({"Age": [71]}).to_excel(writer, sheet_name="Notes", index=False)
+        pd.DataFrame({"RR": MS}).to_excel(writer, sheet_name="Beats", index=False)
+    np.testing.assert_allclose(intervals_of(book.getvalue()), MS / 1000)
+
+
+def test_a_paced_heart_is_not_taken_for_repeated_beats():
+    paced = np.random.default_rng(0).choice([852, 859, 859, 867], 300)
+    paced[::25], paced[1::25] = 560, 1150
+    np.testing.assert_allclose(intervals_of(lines(paced)), paced / 1000)
 
 
 TRACE = 960 + 250 * np.exp(-(((np.arange(3000) % 290 - 100) / 4) ** 2))
@@ -98,14 +183,21 @@ REFUSED = {
     "empty": ("", "empty"),
     "prose": ("Dear colleague\nthank you for the referral\n", "no column of numbers"),
     "heart rates": (lines(60_000 // MS), "like heart rates"),
-    "beat times": (lines(ELAPSED / 1000), "only rise"),
+    "row numbers": (lines(range(300)), "only rise"),
+    "beat times in whole seconds": (lines(STAMPS.strftime("%X")), "too coarse"),
+    "the times of heart rates": (lines(iso(STAMPS), 60_000 // MS, header="time,hr"), "name it RR"),
+    "each beat twice": (lines(np.repeat(MS, 2)), "more than once"),
+    "QT intervals": (lines(MS // 2, header="QT interval"), "not RR intervals"),
+    "a laboratory value": (lines(MS, header="Ferritin (ng/mL)"), "not RR intervals"),
+    "means": (lines(MS, header="Mean RR"), "not RR intervals"),
+    "one RR for each patient": (lines(range(300), MS, header="SubjectID,RR"), "for each patient"),
+    "one RR for each age": (lines(MS // 15, MS, header="age,RR"), "for each patient"),
+    "Polar heart rates": ("[Params]\nInterval=5\n[HRData]\n70\n71\n", "heart rates"),
     "constant": (lines([800] * 300), "the same"),
     "microseconds": (lines(MS * 1000), "too large or too small"),
     "ECG samples": (lines(TRACE.round()), "ECG trace"),
     "named ECG": (lines(MS, header="ECG (uV)"), "name it RR"),
-    "a cohort": (lines(MS // 15, MS / 1000, header="age,oldpeak"), "“age”, “oldpeak”"),
-    "two RR columns": (lines(MS, MS[::-1], header="rr raw,rr corrected"), "Keep one"),
-    "two unnamed columns": (lines(MS, MS[::-1], separator=";"), "Add a header"),
+    "a cohort": (lines(MS // 15, MS / 1000, header="age,oldpeak"), "for each patient"),
     "an image": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "neither a text table"),
 }
 
@@ -118,10 +210,12 @@ def test_other_data_is_refused_with_its_cause(case):
 
 
 def test_wfdb_beats_are_found_beside_a_file_of_rhythm_labels(tmp_path):
-    (tmp_path / "7.hea").write_text("# a comment\n7 2 250 9000\n")
+    (tmp_path / "7.hea").write_text("# a comment\n7 2 250 9000 9:30:00 31/01/2003\n")
     (tmp_path / "7.atr").write_bytes(annotation_file([10], code=28))
     (tmp_path / "7.qrs").write_bytes(annotation_file(MS // 4))
-    np.testing.assert_allclose(read_file(tmp_path / "7.atr").intervals, MS[1:] // 4 / 250)
+    recording = read_file(tmp_path / "7.atr")
+    np.testing.assert_allclose(recording.intervals, MS[1:] // 4 / 250)
+    assert recording.start.after(0).isoformat() == "2003-01-31T09:30:01"
 
 
 def test_wfdb_file_with_its_own_frequency_and_other_marks(tmp_path):
@@ -139,6 +233,8 @@ def test_wfdb_file_with_its_own_frequency_and_other_marks(tmp_path):
         ({"7.atr": annotation_file(MS // 4)}, r"\.hea file"),
         ({"7.atr": annotation_file(MS // 4)[:-3], "7.hea": b"7 2 250"}, "cut short"),
         ({"7.atr": annotation_file([10], code=28), "7.hea": b"7 2 250"}, r"\.qrs file"),
+        ({"7.atr": annotation_file(MS // 4), "7.hea": b"7 1\n7.dat 212 200 11\n"}, "--rate"),
+        ({"7.atr": annotation_file(MS // 4), "7.csv": b"800"}, "one recording at a time"),
         ({"7.hea": b"7 2 250"}, "no beat times"),
         ({"a.csv": b"800", "b.csv": b"800"}, "one recording at a time"),
     ],

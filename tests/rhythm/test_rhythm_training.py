@@ -2,6 +2,7 @@
 
 import json
 import struct
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,23 @@ import pytest
 import torch
 
 from hdp.errors import InputError
-from hdp.rhythm import corpus, detectors, mimics, networks, store, training, tuning, windows
+from hdp.rhythm import (
+    corpus,
+    detectors,
+    experiments,
+    mimics,
+    networks,
+    store,
+    training,
+    tuning,
+    windows,
+)
 from hdp.rhythm.corpus import Record
-from hdp.rhythm.decision import Rule
+from hdp.rhythm.decision import Rule, likeliest_path
 from hdp.rhythm.examples import fibrillation, simulate, sinus
 from hdp.rhythm.features import irregularity
+from hdp.rhythm.fitting import Effort
+from hdp.rhythm.matching import count_matches
 from hdp.rhythm.sampling import Sampler
 from hdp.rhythm.scoring import score_record, summarise
 
@@ -33,6 +46,42 @@ def test_routing_favours_the_class_whose_votes_agree():
     total = 2 * np.exp(0.5) / (np.exp(0.5) + 1)
     lengths = networks.route(votes, rounds=2).norm(dim=-1)[0]
     np.testing.assert_allclose(lengths, [total**2 / (1 + total**2), 0], atol=1e-5)
+
+
+def test_graph_convolution_is_the_normalised_adjacency_matrix():
+    rng = np.random.default_rng(0)
+    nodes, edges = rng.normal(size=(6, 3)), rng.random(5)
+    adjacency = np.eye(6) + np.diag(edges, 1) + np.diag(edges, -1)
+    scale = np.diag(adjacency.sum(axis=1) ** -0.5)
+    mixed = networks.propagate(torch.tensor(nodes)[None], torch.tensor(edges)[None])[0]
+    np.testing.assert_allclose(mixed, scale @ adjacency @ scale @ nodes)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_decoding_finds_the_best_of_all_paths(seed):
+    evidence, paths = (
+        np.random.default_rng(seed).normal(0, 2, 10),
+        np.array([*product((0, 1), repeat=10)]),
+    )
+    worth = paths @ evidence - 1.5 * np.abs(np.diff(paths)).sum(axis=1)
+    np.testing.assert_array_equal(likeliest_path(evidence, 1.5), paths[worth.argmax()])
+
+
+def test_episodes_are_matched_one_to_one():
+    annotated = np.array([[0, 100], [200, 300], [320, 420], [600, 640], [700, 710], [1000, 2000]])
+    found = np.array([[50, 100], [200, 420], [695, 730], [800, 900], [1000, 1400], [1450, 2000]])
+    assert count_matches(annotated, found) == {
+        "annotated": 5, "found": 6, "matched": 2, "missed": 1, "false": 1,
+        "brief": 4, "brief_missed": 1,
+    }  # fmt: skip
+
+
+def test_spliced_windows_keep_each_beats_label():
+    slow, fast = record([2.0] * 200, [False] * 200), record([0.4] * 200, [True] * 200)
+    cut, af = Sampler([slow, fast] * 100).draw_beats(2000, np.random.default_rng(0))
+    mixed = af.any(axis=1) & ~af.all(axis=1)
+    assert mixed.mean() > 0.05
+    assert np.mean((cut[mixed] < 0.6) == af[mixed]) > 0.98  # simulated early beats are short too
 
 
 def test_irregularity_of_bigeminy():
@@ -79,6 +128,7 @@ def test_scores():
     scores = summarise(pd.DataFrame(rows).assign(model="m", set="s")).iloc[0]
     expected = {"sensitivity": 1 / 3, "specificity": 6 / 7, "f1": 0.4}
     expected |= {"mae": 10, "rmse": 200**0.5, "smape": 20}  # burdens 60 and 0, estimates 40 and 0
+    expected["mpe"] = 100 * 20 / 60
     assert scores[list(expected)].to_dict() == pytest.approx(expected)
 
 
@@ -116,13 +166,22 @@ def test_records_are_labelled_and_divided(data):
 
 def test_training_learns_is_served_and_resumes(data, tmp_path, monkeypatch):
     monkeypatch.setenv("HDP_HOME", str(tmp_path))
-    tiny = training.Budget("moments", 3, population=2, iterations=1, trial_epochs=1, per_epoch=640)
+    studies = experiments.Plan((60, 100), Effort(1, 128), 2, 1, Effort(1, 128))
+    tiny = training.Budget("moments", Effort(3, 640), 2, 1, Effort(1, 640), studies)
     monkeypatch.setitem(training.BUDGETS, "standard", tiny)
     folder = training.train(data)
     assert store.served_folder() == folder == tmp_path / "artifacts" / "af"
     results = store.results().set_index(["set", "model"]).loc["afdb"]
     assert list(results.index) == list(store.MODELS)
     assert results.loc["amccnet", "f1"] > 0.8
+
+    episodes = store.further_results("episodes").set_index(["set", "model"])
+    assert episodes.loc[("afdb", store.SERVED), ["annotated", "matched"]].tolist() == [4, 4]
+    assert len(store.further_results("training_share")) == 2 * 5 * 2  # shares, networks, sets
+    least = store.further_results("optimisers").pivot(index="trial", columns="optimiser")
+    assert least.shape == (4, 6)
+    assert least.loc[2].nunique() == 1  # the same first members
+    assert (least.diff().dropna() <= 0).all(axis=None)
 
     trials = pd.read_csv(folder / "search.csv")
     settings = json.loads((folder / "manifest.json").read_text())["models"]["amccnet"]["settings"]

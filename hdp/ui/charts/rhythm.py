@@ -1,11 +1,13 @@
 """Charts of an RR recording. Many beats are drawn as a density, so length costs nothing."""
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from hdp.rhythm.analysis import Analysis
+from hdp.rhythm.windows import SHORTEST
 from hdp.ui.charts.theme import figure
-from hdp.ui.palette import DIVERGING, FAINT, LOWERS, RAISES
+from hdp.ui.palette import DIVERGING, FAINT, LOWERS, PALETTE, RAISES
 
 MOST_POINTS = 1000  # what SVG redraws without lag; WebGL is missing on many hospital desktops
 _CELLS = 80  # up the interval axis
@@ -72,11 +74,35 @@ def poincare(analysis: Analysis, span: Span) -> go.Figure:
     chart.add_shape(type="line", x0=low, y0=low, x1=high, y1=high, line_color=FAINT, layer="below")
     rows = _within(analysis, span)
     # Two intervals with something left out between them are not a pair.
-    followed = np.isclose(np.diff(analysis.times), analysis.intervals[1:], rtol=0, atol=1e-4)
+    followed = np.isclose(np.diff(analysis.times), analysis.intervals[1:], rtol=0, atol=SHORTEST)
     rows = rows[np.append(followed, False)[rows]]
     this, following = 1000 * analysis.intervals[rows], 1000 * analysis.intervals[rows + 1]
     hover = "%{x:.0f} ms, then %{y:.0f} ms"
     _add_beats(chart, this, following, analysis.af[rows], hover, columns=_CELLS)
+    return chart
+
+
+def comparison(
+    table: pd.DataFrame, x_title: str, y_title: str, *, steps: bool = False
+) -> go.Figure:
+    """A line for each of the table's columns, against its index."""
+    axis = {"fixedrange": True}
+    chart = figure(
+        300,
+        xaxis=axis | {"title": x_title, "tickvals": None if steps else table.index},
+        yaxis=axis | {"title": y_title, "rangemode": "normal" if steps else "tozero"},
+        legend={"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"},
+        hovermode="x unified",
+    )
+    for rank, (name, colour) in enumerate(zip(table, PALETTE, strict=False)):
+        chart.add_scatter(
+            x=table.index,
+            y=table[name],
+            name=name,
+            mode="lines" if steps else "lines+markers",
+            line={"color": colour, "width": 2 if rank else 4, "shape": "hv" if steps else "linear"},
+            yhoverformat=".3~g",
+        )
     return chart
 
 

@@ -56,3 +56,8 @@ def check_reference(reference: str) -> str:
     if any(ord(c) not in _drawable() or unicodedata.bidirectional(c) in ("R", "AL") for c in text):
         raise InputError("The reference can be printed in Latin, Greek or Cyrillic letters only.")
     return text
+
+
+def printable(text: str) -> str:
+    """With a question mark for each letter that the font lacks, as a file's name may have."""
+    return "".join(c if ord(c) in _drawable() else "?" for c in " ".join(text.split()))

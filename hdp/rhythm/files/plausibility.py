@@ -6,6 +6,7 @@ from hdp.errors import InputError
 from hdp.rhythm.windows import usable
 
 _TYPICAL = (0.28, 2.0)  # seconds: a median heart rate of 30 to 215
+_STEADY = 0.035  # seconds between one repeated value and the next
 _EXPECTED = "RR intervals are the times between beats: typically 800 ms, or 0.8 s."
 
 
@@ -24,7 +25,7 @@ def check_intervals(intervals: np.ndarray) -> None:
     elif several and not changes.any():
         problem = "Every value is the same."
     elif several and np.mean(changes >= 0) > 0.99 and np.mean(changes > 0) > 0.5:
-        problem = "The values only rise, like times or row numbers. Give their differences."
+        problem = "The values only rise, like times or row numbers."
     elif 0.03 <= np.median(known) <= 0.22:
         problem = (
             f"The values are around {1000 * np.median(known):.0f}, like heart rates. "
@@ -34,9 +35,22 @@ def check_intervals(intervals: np.ndarray) -> None:
         problem = "The values are too large or too small for a heart."
     elif several and _is_waveform(changes):
         problem = "The values rise and fall like an ECG trace. Detect its beats first."
+    elif several and _is_repeated(known):
+        problem = (
+            "Most values are written more than once, which hides AF. Export each beat just once."
+        )
     else:
         return
     raise InputError(f"These are not RR intervals. {problem} {_EXPECTED}")
+
+
+def _is_repeated(intervals: np.ndarray) -> bool:
+    """A paced or very steady heart repeats itself too, but then it keeps to a few close values."""
+    firsts = np.flatnonzero(np.diff(intervals, prepend=0))
+    repeated = intervals[firsts[np.diff(firsts, append=len(intervals)) > 1]]
+    if len(repeated) < max(20, 0.25 * len(firsts)):
+        return False
+    return bool(np.median(np.abs(np.diff(repeated))) > _STEADY)
 
 
 def _is_waveform(changes: np.ndarray) -> bool:

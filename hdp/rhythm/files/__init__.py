@@ -1,0 +1,1 @@
+"""From a device's or a person's file to a recording."""
