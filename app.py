@@ -11,22 +11,23 @@ from hdp.ui.visit import current_visit
 from hdp.ui.widgets import cancel_downloads, lazy_tabs
 
 task = open_page("Patient")
-left, right = st.container(key="halves").columns([12, 13], gap="medium")
+left, right = st.container(key="halves").columns([11, 9], gap="medium")
 
 with left:
-    example, setting_box, model_box = st.columns([10, 10, 7], gap="xsmall")
+    example, setting_box, model_box = st.columns([10, 10, 9], gap="xsmall")
     with example:
         form.pick_example(task)
     with model_box:
         name = session.pick_model(task)
     with setting_box:
         setting = session.pick_setting(task, name)
-    form.patient_form(task)
+    fields = form.shown_fields(task, setting)
+    form.patient_form(task, fields)
     if sum(field.required for field in task.fields) > 15:
         link("Cohort", "Load a row from a file", icon=":material/upload:")
 
 with right, refusals():
-    reading, top = current_visit().read(task), st.container(key="pinned")
+    reading, top = current_visit().read(task, fields), st.container(key="pinned")
     if not (reading.complete and setting):
         cancel_downloads()
         with top:

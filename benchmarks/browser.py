@@ -43,7 +43,7 @@ def _open(page: Page) -> None:
     page.get_by_role("button", name="Next patient").wait_for()
 
 
-def _submit(page: Page, age: int) -> None:
+def _enter_age(page: Page, age: int) -> None:
     page.get_by_role("textbox", name="Age").fill(str(age))
     page.get_by_role("textbox", name="Age").press("Enter")
 
@@ -70,7 +70,7 @@ def _one_user(page: Page) -> list[tuple[str, str]]:
     ages = iter(range(50, 60))
 
     def estimate() -> None:
-        _submit(page, age := next(ages))
+        _enter_age(page, age := next(ages))
         _shown(page, f"Age: {age} years")
 
     rows = [("Enter to waterfall, 13 fields", duration(seconds(estimate)))]
@@ -107,8 +107,8 @@ def _details(page: Page) -> list[tuple[str, str]]:
     """Each is the first of its kind in the server's life."""
     tabs = {
         "What if": "Vary one",
-        "Next test": "Decision points",
-        "Inside": "weight",
+        "Next test": "The dotted lines",
+        "Inside": "as trained",
         "Report": "a letter",
     }
     work = {"Patient, slowest other tab": max(_tab(page, *tab) for tab in tabs.items())}
@@ -138,7 +138,7 @@ def _ten_users(pages: list[Page], server: psutil.Process) -> list[tuple[str, str
     for turn in range(4):
         ages = [35 + 4 * user + turn for user in range(len(pages))]
         for page, age in zip(pages, ages, strict=True):
-            _submit(page, age)
+            _enter_age(page, age)
         for page, age in zip(pages, ages, strict=True):
             _shown(page, f"Age: {age} years")
             risk = model.risk(pd.DataFrame([{**example, "age": age}]))[0]

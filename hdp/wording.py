@@ -14,6 +14,9 @@ def percent(risk: float) -> str:
 
 
 def interval(low: float, high: float) -> str:
+    """Empty where there is none."""
+    if np.isnan(low):
+        return ""
     ends = percent(low), percent(high)
     return ends[0] if ends[0] == ends[1] else f"{ends[0].removesuffix('%')} to {ends[1]}"
 

@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from hdp.cohort import summary
+from hdp.cohort import scoring, summary
 from hdp.cohort.remarks import remarks
 from hdp.tables import export
 from hdp.ui import session
@@ -43,10 +43,10 @@ file_box, model_box, setting_box, download_box = st.container(key="bar").columns
 )
 with model_box:
     name = session.pick_model(task)
-with setting_box:
-    setting = session.pick_setting(task, name)
 
 if file is None:
+    with setting_box:
+        session.pick_setting(task, name)
     with file_box:
         upload.uploader()
     upload.welcome(task)
@@ -59,14 +59,19 @@ with file_box.container(horizontal=True, vertical_alignment="bottom", wrap=False
         upload.uploader(width=380)
         st.button("Close this file", on_click=state.set_file, args=(None,))
 
-if setting is None:
-    st.stop()
-
 with st.container():
     cohort = upload.read_or_ask(file, task)
     (model,) = session.load_models(task, [name])
-    scored = state.scored(file, cohort, model.in_setting(setting))
-    points = [f"**{r.topic}.** {escape_markdown(r.text)}" for r in remarks(cohort) if r.check]
+    model = scoring.model_for(cohort, model)
+    with setting_box:
+        setting = session.pick_setting(task, name, default=model.setting.key)
+    if setting is None:
+        st.stop()
+    if setting != model.setting:
+        model = model.in_setting(setting)
+    scored = state.scored(file, cohort, model)
+    found = [remark for remark in remarks(cohort, model) if remark.check]
+    points = [f"**{remark.topic}.** {escape_markdown(remark.text)}" for remark in found]
     if points := points + [escape_markdown(task.caution)] * bool(task.caution):
         st.info("  \n".join(points))
 

@@ -20,7 +20,7 @@ with example:
 with setting_box:
     setting = session.pick_setting(task, chosen)
 
-reading = current_visit().read(task)
+reading = current_visit().read(task, form.shown_fields(task, setting))
 if not reading.complete:
     with who:
         st.subheader("One patient under every model")

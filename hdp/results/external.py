@@ -13,7 +13,8 @@ ABOUT = (
     "303 patients who had angiography in Tehran in 2011 and 2012 (Alizadehsani, Roshanzamir and "
     "Sani, doi:10.24432/C5Q31T). They had no exercise test or imaging. They were chosen for "
     "angiography and 71% had disease, so they test how the clinic setting orders patients, and not "
-    "its level."
+    "its level. Nothing was fitted to them, but the choice to let pressure, glucose and "
+    "cholesterol count beside the risk factors was made after seeing them."
 )
 
 

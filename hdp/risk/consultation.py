@@ -60,8 +60,7 @@ class Consultation:
     @property
     def interval(self) -> str:
         """Empty in the `clinic` setting while the model has no test to weigh."""
-        low, high = self.estimate[["risk_low", "risk_high"]]
-        return "" if np.isnan(low) else wording.interval(low, high)
+        return wording.interval(self.estimate["risk_low"], self.estimate["risk_high"])
 
     @property
     def interval_name(self) -> str:
@@ -95,7 +94,10 @@ class Consultation:
             return f"{review} {done}" if abnormal else done
         if abnormal and bands.zone(self.risk) == 0:
             return review
-        return f"At this likelihood, ESC 2024 suggests {bands.suggestion(self.risk)}."
+        suggested = bands.suggestion(self.risk)
+        if clinic.has_any(codes, "calcium_score")[0]:
+            suggested = suggested.removeprefix("a calcium score, or ")
+        return f"At this likelihood, ESC 2024 suggests {suggested}."
 
     @cached_property
     def as_trained(self) -> str:
@@ -125,6 +127,20 @@ class Consultation:
         old = REPLACED_BY if self.model.clinic else ()
         lacking = compress(self.model.task.fields, np.isnan(self.codes))
         return [field.label for field in lacking if field.name not in old]
+
+    @property
+    def blanks(self) -> str:
+        """`not_done` in words. A question that was not answered is no test."""
+        asked = {field.label for field in self.model.task.fields if likelihood.is_question(field)}
+        groups = {
+            "Not known": [label for label in self.not_done if label in asked],
+            "Not done": [label for label in self.not_done if label not in asked],
+        }
+        return " ".join(
+            f"{words}: {', '.join(map(wording.in_sentence, labels))}."
+            for words, labels in groups.items()
+            if labels
+        )
 
     @property
     def guideline(self) -> str:
@@ -201,8 +217,7 @@ class Consultation:
             self.sentence,
             self.advice and f"{self.zone} {self.advice}",
             f"{known}.",
-            f"Not done: {', '.join(map(wording.in_sentence, self.not_done))}."
-            * bool(self.not_done),
+            self.blanks,
             self.guideline,
             self.as_trained,
             *self.cautions,

@@ -9,6 +9,7 @@ from itertools import product
 import numpy as np
 from scipy.special import comb, expit
 
+from hdp.tasks import Field
 from hdp.tasks.task import Values
 
 RISK_FACTORS = ("family_history", "smoking", "dyslipidaemia", "hypertension", "diabetes")
@@ -67,3 +68,8 @@ def _before_calcium(
     weighted += typical * (2.7112 - 0.0187 * age)
     weighted = weighted + group * (1.4940 - 0.0131 * age - 0.2799 * typical - 0.2091 * male)
     return np.where(asked, (group_chances * expit(weighted)).sum(axis=0), expit(basic))
+
+
+def is_question(field: Field) -> bool:
+    """A symptom or a risk factor, which is asked about and not tested for."""
+    return not field.learned and bool(field.levels) and field.name in FIELDS

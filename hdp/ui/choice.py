@@ -23,6 +23,7 @@ class Choice:
     page: str = ""
     _wanted: dict[tuple[Part, str], str] = field(default_factory=dict)
     _changes: Counter[str] = field(default_factory=Counter)
+    _lent: tuple[Part, str] | None = None
 
     @property
     def task(self) -> str:
@@ -40,6 +41,16 @@ class Choice:
         self._changes["code"] += 1
         self._store(self._slot(part), value)
 
+    def lend_setting(self, key: str) -> None:
+        """A file's own setting follows its row to the Patient page, and ends with that patient."""
+        self.set("setting", key)
+        self._lent = self._slot("setting")
+
+    def end_loan(self) -> None:
+        if self._lent:
+            self._changes["code"] += 1
+            self._store(self._lent, "")
+
     def open(self, page: str) -> None:
         if page != self.page:
             self.page = page
@@ -47,17 +58,23 @@ class Choice:
         self._publish()
 
     def pick(
-        self, part: Part, options: Sequence[str], shown: str, label: Callable, **style: Any
+        self,
+        part: Part,
+        options: Sequence[str],
+        shown: str,
+        label: Callable,
+        default: str = "",
+        **style: Any,
     ) -> str:
         index = options.index(shown)
         box = partial(st.selectbox, part.capitalize(), options, index, label, **style)
-        return self.show(part, box, shown)
+        return self.show(part, box, shown, default)
 
-    def show(self, part: Part, draw: Callable[..., Any], shown: str) -> str:
-        """A part's widget. Its key lasts until something that it depends on changes."""
+    def show(self, part: Part, draw: Callable[..., Any], shown: str, default: str = "") -> str:
+        """A part's widget. Its key lasts until its default or an earlier part changes."""
         turn = sum(self._changes[name] for name in ("code", *_PARTS[: _PARTS.index(part)]))
         slot = self._slot(part)  # as it is now: the task may change before the callback runs
-        return bound(draw, f"{part} {turn}", shown, partial(self._store, slot))
+        return bound(draw, f"{part} {turn} {default}", shown, partial(self._store, slot))
 
     def _slot(self, part: Part) -> tuple[Part, str]:
         return part, self.task if part in _OF_ONE_TASK else ""
@@ -65,6 +82,8 @@ class Choice:
     def _store(self, slot: tuple[Part, str], value: str) -> None:
         self._changes[slot[0]] += 1
         self._wanted[slot] = value
+        if slot == self._lent:
+            self._lent = None
         self._publish()
 
     def _publish(self) -> None:

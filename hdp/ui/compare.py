@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from hdp.risk.consultation import Consultation
 from hdp.risk.model import RiskModel
-from hdp.risk.setting import Setting
+from hdp.risk.setting import TRAINING, Setting
 from hdp.tasks.entry import Reading
 from hdp.ui import session
 from hdp.ui.charts.risk import model_dots, waterfall
+from hdp.ui.choice import current_choice
 from hdp.ui.frame import chart, escape_markdown
 from hdp.ui.palette import model_colour
 from hdp.ui.patient.exhibits import show_exhibits
@@ -32,7 +34,8 @@ def compared(
 ) -> Comparison:
     own, recalibrated = next(model for model in models if model.name == chosen), None
     if setting in saved_settings(own.task, chosen):
-        recalibrated, setting = session.consult(own.in_setting(setting), reading), own.setting
+        recalibrated = session.consult(own.in_setting(setting), reading)
+        setting = own.in_setting(setting.base).setting
     answers = {model.name: session.consult(model.in_setting(setting), reading) for model in models}
     return Comparison(answers, answers[chosen], recalibrated)
 
@@ -41,7 +44,8 @@ def headline(comparison: Comparison) -> None:
     chosen, risks = comparison.chosen, [answer.risk for answer in comparison.answers.values()]
     low, high = percent(min(risks)), percent(max(risks))
     span = low if low == high else f"{low} to {high}"
-    who = f"The {len(risks)} models give" if len(risks) > 1 else f"{chosen.model.label} gives"
+    every = "All" if low == high else "The"
+    who = f"{every} {len(risks)} models give" if len(risks) > 1 else f"{chosen.model.label} gives"
     st.subheader(escape_markdown(f"{who} this {chosen.model.task.noun} {span}"))
     st.caption(escape_markdown(" · ".join(f"{f.label}: {value}" for f, value in chosen.findings)))
 
@@ -65,15 +69,32 @@ def overview(comparison: Comparison) -> None:
                     f"gives {percent(own.risk)} there. The models are compared without it."
                 )
             )
-        st.caption(
-            "Lines are 95% ranges. Models that agree may still be wrong together, "
-            "since all learned from the same patients."
-        )
+        _what_differs(chosen)
         for caution in chosen.cautions:
             st.warning(escape_markdown(caution))
         with st.expander("As a table"):
             shown = (100 * estimates).clip(0.51, 99.49).set_axis(["Risk", "From", "To"], axis=1)
             table(shown.reset_index(names="Model"), "models", digits="%.0f%%")
+
+
+def _what_differs(answer: Consultation) -> None:
+    if answer.interval:
+        st.caption(
+            f"Each line is a {answer.interval_name}. Models that agree may still be wrong "
+            "together, since all learned from the same patients."
+        )
+    if not answer.model.clinic:
+        return
+    if answer.interval:
+        st.write("In this setting the models differ only in how they weigh the tests.")
+    else:
+        st.info(
+            "**Why they all agree.** In this setting the history, the risk factors and the modern "
+            "tests count by published figures. The models weigh only other tests, such as the "
+            "resting work-up and the exercise ECG, and none of those is entered."
+        )
+    as_trained = partial(current_choice().set, "setting", TRAINING)
+    st.button("Compare them in the training population", on_click=as_trained)
 
 
 def side_by_side(comparison: Comparison) -> None:
@@ -94,10 +115,13 @@ def side_by_side(comparison: Comparison) -> None:
         with column:
             st.subheader(escape_markdown(f"{answer.model.label}: {percent(answer.risk)}"))
             kind = "exact" if answer.explanation.exact[0] else "estimated"
-            st.caption(escape_markdown(f"95% range {answer.interval}; {kind} Shapley values"))
+            span = answer.interval and f"{answer.interval_name} {answer.interval}. "
+            st.caption(escape_markdown(f"{span}{kind.capitalize()} Shapley values."))
             drawn = waterfall(answer.model.task, answer.explanation, units=answer.units)
             chart(drawn, key=f"waterfall {name}")
-            show_exhibits(answer.model, answer.patient, name)
+            if answer.model.clinic:
+                st.caption("Inside the model, as trained:")
+            show_exhibits(answer.model.in_setting(TRAINING), answer.patient, name)
 
 
 TABS = {"All models": overview, "Side by side": side_by_side}

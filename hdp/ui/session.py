@@ -20,19 +20,19 @@ from hdp.ui.frame import escape_markdown, refusals
 from hdp.ui.visit import decision_points
 from hdp.validation.recalibration import saved_settings
 
-_OTHER_PREVALENCE = "Another prevalence…"
+_ANY_PREVALENCE, _SAVED = "prevalence", "saved:"  # beside the named settings' own keys
 _PREVALENCE = Field(
     name="p", label="Prevalence", stage="", low=0.1, high=99, unit="%", required=True
 )
 _SETTING_HELP = (
-    "Who the patient is one of. The same findings mean less where disease is rarer. A shift to "
-    "another prevalence is an assumption: recalibrating on your own outcomes, on the Cohort page, "
-    "is better."
+    "Who the patient is one of. The same findings mean less where disease is rarer. A prevalence "
+    "shifts the model as trained, which is an assumption: recalibrating on your own outcomes, on "
+    "the Cohort page, is better."
 )
 
 
 def consult(model: RiskModel, reading: Reading) -> Consultation:
-    return model.consult(reading.findings, decision_points(), reading.units)
+    return model.consult(reading.findings, decision_points().get(model.task.name), reading.units)
 
 
 def model_label(name: str) -> str:
@@ -53,20 +53,25 @@ def pick_model(task: Task) -> str:
     return current_choice().pick("model", models, chosen_model(task), model_label)
 
 
-def pick_setting(task: Task, model: str) -> Setting | None:
-    """A named setting, a saved recalibration, or any prevalence: None while that is refused."""
+def pick_setting(task: Task, model: str, default: str = "") -> Setting | None:
+    """A named setting, a saved recalibration, or any prevalence: None while that is refused.
+
+    `default` is the key of the one to show until the user chooses, if not the task's own.
+    """
     choice, seen = current_choice(), get_dataset(task).seen
+    settings = {one.key: one for one in named_settings(task, seen)}
     with refusals():
-        settings = {
-            one.name: one for one in (*named_settings(task, seen), *saved_settings(task, model))
-        }
-    options, wanted = [*settings, _OTHER_PREVALENCE], choice.get("setting")
-    shown = wanted if wanted in options else options[0]
-    name = choice.pick("setting", options, shown, str, help=_SETTING_HELP)
-    if choice.get("setting") not in ("", name):
-        st.caption(f"“{escape_markdown(wanted)}” is not saved for this model, so it is not used.")
-    if name in settings:
-        return settings[name]
+        settings |= {_SAVED + one.name: one for one in saved_settings(task, model)}
+    labels = {key: one.name for key, one in settings.items()}
+    labels[_ANY_PREVALENCE] = "Another prevalence…"
+    wanted, default = choice.get("setting"), default or next(iter(settings))
+    shown = wanted if wanted in labels else default
+    key = choice.pick("setting", list(labels), shown, labels.get, default, help=_SETTING_HELP)
+    if choice.get("setting") not in ("", key):
+        name = escape_markdown(wanted.removeprefix(_SAVED))
+        st.caption(f"“{name}” is not saved for this model, so it is not used.")
+    if key in settings:
+        return settings[key]
     typed = choice.get("prevalence") or "20"
     box = partial(st.text_input, "Prevalence (%)", typed, live=True)
     typed = choice.show("prevalence", box, typed)

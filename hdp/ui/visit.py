@@ -4,6 +4,7 @@ One visit owns the findings of every task, their units, the what-if and the refe
 keyed by it, so a new visit starts with new widgets and nothing can be left over in the old ones.
 """
 
+from collections.abc import Collection
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -12,9 +13,10 @@ from uuid import uuid4
 import streamlit as st
 
 from hdp.risk.decision import DecisionPoints
-from hdp.tasks import Task
+from hdp.tasks import Field, Task
 from hdp.tasks.entry import Entries, Reading
 from hdp.tasks.task import Findings
+from hdp.ui.choice import current_choice
 from hdp.ui.state import held
 
 
@@ -50,22 +52,25 @@ class Visit:
 
     @classmethod
     def of(cls, task: Task, findings: Findings) -> Self:
-        forms = {_scope(task): Entries.of(task.fields, findings)}
+        forms = {_scope(task): Entries.of(task.extended.fields, findings)}
         return cls(deepcopy(forms), loaded=forms)
 
     def entries(self, task: Task) -> Entries:
         return self.forms.setdefault(_scope(task), Entries())
 
-    def read(self, task: Task) -> Reading:
-        reading = self.entries(task).read(task.fields)
+    def read(self, task: Task, shown: Collection[Field]) -> Reading:
+        """A finding whose box is not `shown` is read, to be named as unused, but never refused."""
+        reading, names = self.entries(task).read(task.extended.fields), [f.name for f in shown]
+        problems = {name: why for name, why in reading.problems.items() if name in names}
+        reading = replace(reading, problems=problems)
         if self.what_if.of != (task.name, reading):
             self.what_if = WhatIf((task.name, reading))
         return reading
 
     def example(self, task: Task) -> str | None:
         """The made-up example that the boxes hold, if they hold one."""
-        found = self.entries(task).read(task.fields).findings
-        return next((name for name, one in task.examples.items() if one == found), None)
+        found = self.entries(task).read(task.extended.fields).findings
+        return next((name for name, one in task.extended.examples.items() if one == found), None)
 
 
 def current_visit() -> Visit:
@@ -73,7 +78,7 @@ def current_visit() -> Visit:
 
 
 def next_patient() -> None:
-    st.session_state["visit"] = Visit()
+    _begin(Visit())
 
 
 def open_patient(task: Task, findings: Findings) -> None:
@@ -82,18 +87,19 @@ def open_patient(task: Task, findings: Findings) -> None:
     filled = {scope: entries for scope, entries in last.forms.items() if entries}
     own_work = last.reference or (filled and filled != last.loaded)
     replaced = replace(last, replaced=None) if own_work else last.replaced
-    st.session_state["visit"] = replace(Visit.of(task, findings), replaced=replaced)
+    _begin(replace(Visit.of(task, findings), replaced=replaced))
 
 
 def undo() -> None:
     if earlier := current_visit().replaced:
-        st.session_state["visit"] = replace(earlier, key=_new_key(), what_if=WhatIf())
+        _begin(replace(earlier, key=_new_key(), what_if=WhatIf()))
 
 
-def decision_points() -> DecisionPoints:
-    """The user's, and not the patient's: they outlast a visit."""
-    return held("decision points", DecisionPoints)
+def _begin(visit: Visit) -> None:
+    st.session_state["visit"] = visit
+    current_choice().end_loan()
 
 
-def set_decision_points(percents: tuple[int, ...]) -> None:
-    st.session_state["decision points"] = DecisionPoints(*(one / 100 for one in percents))
+def decision_points() -> dict[str, DecisionPoints]:
+    """By task, those that the user has moved. They are not the patient's, so outlast a visit."""
+    return held("decision points", dict)

@@ -1,13 +1,16 @@
+import html
 import json
 
 import pandas as pd
 import pytest
+from scipy.special import expit, logit
 
 import hdp
 from hdp.methods.registry import METHODS
 from hdp.tasks import BUILT_IN, get_task
-from hdp.training.store import open_artifacts
+from hdp.training.store import Artifacts, open_artifacts
 from hdp.ui.patient.tabs import TABS
+from hdp.validation.recalibration import save_setting
 from hdp.wording import percent
 
 HISTORY = {"age": "58", "sex": "male", "chest_pain": "typical"}
@@ -36,12 +39,14 @@ def waterfall_end(app):
 
 def test_the_form_gives_the_apis_risk_and_a_blank_is_not_done(open_app):
     entries = {"st_depression": "2,7", "cholesterol": "5.8", "cholesterol unit": "mmol/L"}
-    app = enter(open_app(), **HISTORY, **entries)
+    app = enter(open_app(), **HISTORY, **entries, smoking="yes")
     patient = pd.DataFrame(
-        [HISTORY | {"age": 58, "st_depression": 2.7, "cholesterol": 5.8 * 38.67}]
+        [HISTORY | {"age": 58, "st_depression": 2.7, "cholesterol": 5.8 * 38.67, "smoking": "yes"}]
     )
     risk = hdp.load("heart", "ensemble").risk(patient)[0]
     assert f'"risk">{percent(risk)}<' in answer(app)
+    assert "ESC 2024 suggests" in answer(app)
+    assert "95% range of the model’s part" in answer(app)
     assert answer(app).count('class="ill"') == round(100 * risk)
     assert waterfall_end(app) == pytest.approx(risk, abs=1e-5)
 
@@ -132,3 +137,61 @@ def test_compare_shows_every_model_then_three(open_app, task):
     patient = pd.DataFrame([next(iter(get_task(task).examples.values()))])
     assert waterfall_end(app) == pytest.approx(hdp.load(task).risk(patient)[0], abs=1e-5)
     assert len(app.subheader) == 1 + 3
+
+
+@pytest.fixture
+def two_models(monkeypatch):
+    """Fitting every model for Compare takes minutes."""
+    monkeypatch.setattr(Artifacts, "models", ["logistic", "tree"])
+
+
+def dots(app):
+    texts = json.loads(app.get("plotly_chart")[0].proto.spec)["data"][1]["text"]
+    return [html.unescape(text).strip() for text in texts]
+
+
+def risks_in(setting, patient):
+    answers = [hdp.load("heart", name, setting).consult(patient) for name in ("logistic", "tree")]
+    return [percent(risk) for risk in sorted((one.risk for one in answers), reverse=True)]
+
+
+@pytest.mark.usefixtures("two_models")
+def test_compare_says_why_a_history_gives_one_figure_and_offers_the_training_population(open_app):
+    patient = HISTORY | {"age": 58}
+    assert "range" not in answer(open_app(patient=patient)).partition('"risk"')[2]
+    app = open_app("Compare", patient=patient)
+    assert app.subheader[0].value.startswith("All 2 models give")
+    assert "Why they all agree" in app.info[0].value
+    next(one for one in app.button if "training population" in one.label).click().run()
+    assert dots(app) == risks_in("training", patient)
+    assert box(app, "Setting").value == "training"
+
+
+@pytest.mark.usefixtures("two_models")
+def test_compare_gives_no_model_anothers_recalibration(open_app):
+    model, patient = hdp.load("heart", "logistic", "training"), HISTORY | {"age": 58}
+    save_setting(model, "Ward", slope=0.8, intercept=-2, patients=300, events=40, replace=True)
+    app = open_app("Compare", patient=patient, model="logistic", setting="saved:Ward")
+    own = expit(0.8 * logit(model.consult(patient).risk) - 2)
+    assert f"gives {percent(own)} there" in app.info[0].value
+    assert dots(app) == risks_in("training", patient)
+
+
+def test_next_test_offers_the_modern_tests_and_predictive_values_only_with_data(open_app):
+    state = with_example("heart", model="logistic", tab="Next test")
+    app = open_app(**state)
+    offered = "".join(
+        json.loads(app.get("plotly_chart")[0].proto.spec)["layout"]["yaxis"]["ticktext"]
+    )
+    assert all(test in offered for test in ("Exercise ECG", "Calcium", "CT angiography", "SPECT"))
+    assert not app.dataframe
+    assert (
+        "Positive predictive value"
+        in open_app(**state, setting="training").dataframe[0].value.index
+    )
+
+
+def test_a_finding_that_the_task_does_not_have_is_named(open_app):
+    app = open_app(model="logistic", patient=HISTORY | {"age": 58, "ct_angiography": "positive"})
+    box(app, "Task").select("cleveland").run()
+    assert app.warning[0].value == "Not used in this task: CT angiography."

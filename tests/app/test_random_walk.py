@@ -13,9 +13,11 @@ NUMBERS = {"age": (35, 75), "resting_bp": (100, 180), "max_heart_rate": (90, 190
 LISTS = ("high_glucose", "exercise_angina", "st_slope")
 MODELS = {"logistic": "Plain: Logistic", "tree": "Plain: Decision tree"}
 SETTINGS = {
-    "Training population": lambda name: hdp.load("heart", name),
+    "Chest-pain clinic": lambda name: hdp.load("heart", name, "clinic"),
+    "Training population": lambda name: hdp.load("heart", name, "training"),
     "Another prevalence": lambda name: hdp.load("heart", name).at_prevalence(0.2),
 }
+EXAMPLES = HEART.extended.examples
 WATERFALL_END = "chart => chart.data?.at(-1).x[1] / 100"
 
 
@@ -48,9 +50,9 @@ class Walk:
         self.user.type("Age", self.patient["age"])
 
     def example(self):
-        name = self.random.choice([n for n, one in HEART.examples.items() if one != self.patient])
+        name = self.random.choice([n for n, one in EXAMPLES.items() if one != self.patient])
         self.user.example(name)
-        self.patient, self.reference = dict(HEART.examples[name]), ""
+        self.patient, self.reference = dict(EXAMPLES[name]), ""
 
     def next_patient(self):
         self.user.press("Next patient")

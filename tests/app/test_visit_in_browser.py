@@ -8,15 +8,20 @@ import pytest
 from playwright.sync_api import expect
 
 import hdp
+from hdp.risk.setting import TRAINING
 from hdp.tasks.heart import HEART
 from hdp.validation.recalibration import load_setting, save_setting
 from hdp.wording import percent
 
-TRAINING = "Training population (55%25)"
-
 
 def as_trained(task="heart", model="logistic"):
-    return hdp.load(task, model)
+    return hdp.load(task, model, TRAINING)
+
+
+def tick_first_row(user):
+    user.sees("Tick a row")
+    grid = user.settle().page.locator("[data-testid=stDataFrame] .dvn-scroller").first
+    grid.click(position={"x": 17, "y": 50}, delay=100)
 
 
 def change(user, label):
@@ -104,9 +109,7 @@ def test_a_row_opens_with_the_cohort_pages_task_model_and_setting(user, tmp_path
     user.choose("Task", "Coronary disease, Cleveland")
     user.choose("Model", "Plain: Logistic")
     user.choose("Setting", "Another prevalence")
-    user.sees("Tick a row")
-    grid = user.page.locator("[data-testid=stDataFrame] .dvn-scroller").first
-    grid.click(position={"x": 17, "y": 50}, delay=100)
+    tick_first_row(user)
     model = as_trained("cleveland").at_prevalence(0.2)
     user.sees(f"Line 2: {percent(model.consult(row).risk)}")
     user.page.get_by_role("button", name="Open as the patient").click()
@@ -118,6 +121,18 @@ def test_a_row_opens_with_the_cohort_pages_task_model_and_setting(user, tmp_path
     user.page.reload()
     expect(user.box("Age")).to_have_value("")
     user.settle().has_risk_of(user.enter_history(), model)
+
+
+def test_a_training_patient_opens_as_trained_and_the_next_patient_is_todays(user):
+    user.open("Cohort").page.get_by_role("button", name="Try the sample").click()
+    user.sees("their risks are stated for that population")
+    tick_first_row(user)
+    figure = user.page.get_by_role("strong").filter(has_text="Line 2:").inner_text().split()[-1]
+    user.page.get_by_role("button", name="Open as the patient").click()
+    expect(user.arrive("Patient").risk).to_have_text(figure)
+    user.sees("referred for angiography in the 1980s")
+    user.press("Next patient")
+    expect(user.box("Setting")).to_have_value("Chest-pain clinic today")
 
 
 def test_what_is_typed_in_a_list_is_taken_on_tab_and_on_a_click_elsewhere(user):
@@ -204,3 +219,21 @@ def test_compare_offers_undo_and_survives_a_retraining(user, tmp_path):
     user.go("Data")
     train("height", "pulse")
     user.go("Compare").sees("Enter the patient first")
+
+
+def test_the_form_follows_the_setting_and_loses_nothing(user):
+    patient = user.open().enter_history() | {"smoking": "yes", "calcium_score": 240}
+    expect(user.box("Thallium scan")).to_have_count(0)
+    user.pick("Smoking", "Yes")
+    user.type("Calcium score", 240)
+    user.sees(user.has_risk_of(patient).advice)
+    user.choose("Setting", "Training population")
+    user.sees("Not used in this setting: smoking, calcium score.")
+    expect(user.box("Smoking")).to_have_count(0)
+    user.pick("Thallium scan", "Fixed defect")
+    user.has_risk_of(patient := patient | {"thallium": "fixed"}, as_trained())
+    user.choose("Setting", "Chest-pain clinic")
+    user.has_risk_of(patient)
+    expect(user.box("Calcium score")).to_have_value("240")
+    expect(user.box("Thallium scan")).to_have_value("Fixed defect")
+    expect(user.box("Calcified vessels")).to_have_count(0)

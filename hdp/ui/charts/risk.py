@@ -1,6 +1,6 @@
 """Charts of one patient's risk and its reasons."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from html import escape
 
@@ -8,13 +8,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from hdp.risk.decision import Points
-from hdp.risk.next_test import Forecast
 from hdp.risk.shapley import Explanation
 from hdp.risk.waterfall import steps
 from hdp.tasks import Field, Task, Unit
 from hdp.ui.charts.theme import figure, log_axis
-from hdp.ui.palette import FAINT, GRID, INK, LOWERS, MUTED, PRIMARY, RAISES, SEQUENTIAL
+from hdp.ui.palette import FAINT, GRID, INK, LOWERS, MUTED, PRIMARY, RAISES
 from hdp.wording import percent, points
 
 _HALO = "0 0 3px white, " * 3 + "0 0 3px white"  # keeps a label clear of the lines under it
@@ -105,17 +103,17 @@ def model_dots(estimates: pd.DataFrame, colours: list[str], chosen: str) -> go.F
         hoverinfo="skip",
     )
     chart.add_scatter(
-        x=100 * estimates["risk_high"] + 1,
+        x=100 * estimates["risk_high"].fillna(estimates["risk"]) + 1,
         y=rows,
         mode="text",
-        text=[escape(percent(value)) for value in estimates["risk"]],
+        text=[f" {escape(percent(value))}" for value in estimates["risk"]],
         textposition="middle right",
         hoverinfo="skip",
     )
     return chart
 
 
-def _decision_lines(chart: go.Figure, points: Points, axis: str) -> go.Figure:
+def decision_lines(chart: go.Figure, points: Sequence[float], axis: str) -> go.Figure:
     for point in points:
         line = {"color": MUTED, "dash": "dot", "width": 1}
         (chart.add_vline if axis == "x" else chart.add_hline)(100 * point, line=line, layer="below")
@@ -123,10 +121,12 @@ def _decision_lines(chart: go.Figure, points: Points, axis: str) -> go.Figure:
 
 
 def what_if_curve(
-    field: Field, curve: pd.DataFrame, points: Points, unit: Unit | None = None
+    field: Field, curve: pd.DataFrame, points: Sequence[float], unit: Unit | None = None
 ) -> go.Figure:
     """The table of `what_if.across`, with this patient marked."""
-    risk, low, high = (100 * curve[name] for name in ("risk", "risk_low", "risk_high"))
+    risk = 100 * curve["risk"]
+    low, high = (100 * curve[end].fillna(curve["risk"]) for end in ("risk_low", "risk_high"))
+    top = next(edge for edge in (20, 60, 100) if high.max() < 0.9 * edge or edge == 100)
     x = curve["value"]
     if unit:
         x, field = x / unit.factor, replace(field, unit=unit.name)
@@ -134,7 +134,7 @@ def what_if_curve(
         270,
         showlegend=False,
         xaxis={"title": escape(field.title), "fixedrange": True},
-        yaxis={"range": [0, 100], "ticksuffix": "%", "title": "Risk", "fixedrange": True},
+        yaxis={"range": [0, top], "ticksuffix": "%", "title": "Risk", "fixedrange": True},
         margin_t=28,
     )
     hover = "%{x}: %{y:.0f}%<extra></extra>"
@@ -179,38 +179,4 @@ def what_if_curve(
         cliponaxis=False,
         hoverinfo="skip",
     )
-    return _decision_lines(chart, points, "y")
-
-
-def prospect_ranges(prospects: list[Forecast], now: float, points: Points) -> go.Figure:
-    """For each test, where the middle 50% and 90% of its results would put the risk."""
-    labels = [
-        f"<b>{escape(one.test)}</b><br>{escape(percent(one.crossing))} chance of crossing"
-        for one in prospects
-    ]
-    chart = figure(
-        80 + 50 * len(prospects),
-        showlegend=False,
-        barmode="overlay",
-        xaxis={"range": [0, 100], "ticksuffix": "%", "title": "Risk after the test", "dtick": 25},
-        yaxis={"autorange": "reversed", "fixedrange": True, "ticklabelstandoff": 8},
-        margin={"l": 8, "r": 20, "t": 24, "b": 8},
-    )
-    for shares, colour in (((0.05, 0.95), SEQUENTIAL[1]), ((0.25, 0.75), PRIMARY)):
-        low, high = 100 * np.array([one.quantiles(*shares) for one in prospects]).T
-        chart.add_bar(
-            x=np.maximum(high - low, 0.5),
-            base=low,
-            y=labels,
-            orientation="h",
-            width=0.4,
-            marker_color=colour,
-            hoverinfo="skip",
-        )
-    chart.add_vline(
-        100 * now,
-        line={"color": INK, "width": 2},
-        annotation={"text": f"Now {escape(percent(now))}"},
-        annotation_position="top",
-    )
-    return _decision_lines(chart.update_xaxes(fixedrange=True), points, "x")
+    return decision_lines(chart, points, "y")

@@ -101,22 +101,23 @@ def _one_row(scored: Scored, row: int) -> None:
         return
     patient, (risk, low, high) = cohort.patients.loc[[row]], scored.estimates.loc[row]
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            f"**{line}: {escape_markdown(percent(risk))}** "
-            f"({escape_markdown(interval(low, high))})",
-            width="stretch",
-        )
+        span = "" if interval(low, high) in ("", percent(risk)) else f" ({interval(low, high)})"
+        words = f"**{line}: {escape_markdown(percent(risk))}** {escape_markdown(span)}"
+        st.markdown(words, width="stretch")
         if st.button("Open as the patient", icon=":material/arrow_forward:", type="tertiary"):
             open_patient(cohort.task, patient.iloc[0].to_dict())
+            if not scored.model.setting_chosen:
+                current_choice().lend_setting(scored.model.setting.key)
             st.switch_page(PAGES["Patient"], query_params=current_choice().query)
-    chart(waterfall(cohort.task, scored.model.explain(patient)), key="row waterfall")
+    chart(waterfall(scored.model.task, scored.model.explain(patient)), key="row waterfall")
     if notes:
         st.caption(escape_markdown(notes))
 
 
 def how_read(scored: Scored) -> None:
     cohort = scored.cohort
-    st.markdown("  \n".join(f"**{r.topic}.** {escape_markdown(r.text)}" for r in remarks(cohort)))
+    found = remarks(cohort, scored.model)
+    st.markdown("  \n".join(f"**{one.topic}.** {escape_markdown(one.text)}" for one in found))
     upload.corrections(cohort.table, cohort.task, cohort)
     st.caption("Numbers are given as the median, with the quartiles in brackets.")
     table(summary.field_table(cohort), "how_the_file_was_read")
@@ -125,7 +126,7 @@ def how_read(scored: Scored) -> None:
 
 def reasons(scored: Scored) -> None:
     with progress_bar("Explaining the risks") as progress:
-        explanation, task = scored.explanation(progress), scored.cohort.task
+        explanation, task = scored.explanation(progress), scored.model.task
     left, right = st.columns([2, 3], gap="medium")
     with left:
         chart(shap_charts.importance(task, explanation.values, explanation.codes), key="importance")

@@ -7,24 +7,28 @@ from typing import Literal
 import numpy as np
 import streamlit as st
 
+from hdp.risk.clinic import REPLACED_BY
+from hdp.risk.likelihood import is_question
+from hdp.risk.setting import CLINIC, Setting
 from hdp.tasks import Field, Task
 from hdp.tasks.entry import Entries
 from hdp.ui.frame import escape_markdown
 from hdp.ui.state import bound
 from hdp.ui.visit import current_visit, next_patient, open_patient, undo
+from hdp.wording import in_sentence
 
-_BOX, _UNIT, _LETTER = 104, 102, 6.1  # pixels
+_BOX, _UNIT, _LETTER = 96, 96, 6.1  # pixels
 _PAUSE = "400ms"  # long enough that the 1 of 150 is seldom refused on its own
 
 
 def pick_example(task: Task) -> None:
-    visit, names = current_visit(), list(task.examples)
+    visit, names = current_visit(), list(task.extended.examples)
     shown = visit.example(task)
     key = f"example {visit.key} {task.name} {shown}"
 
     def choose() -> None:
         if name := st.session_state[key]:
-            open_patient(task, task.examples[name])
+            open_patient(task, task.extended.examples[name])
 
     index = names.index(shown) if shown else None
     st.selectbox("Made-up example", names, index, key=key, on_change=choose, placeholder="Choose")
@@ -36,20 +40,37 @@ def offer_undo() -> None:
         st.button(label, on_click=undo, type="tertiary", icon=":material/undo:")
 
 
-def patient_form(task: Task) -> None:
+def shown_fields(task: Task, setting: Setting | None) -> list[Field]:
+    """Today's clinic has its own fields, and the old tests only once they have had a value."""
+    if setting is None or setting.base != CLINIC:
+        return list(task.fields)
+    typed = current_visit().entries(task).typed
+    return [f for f in task.extended.fields if f.name not in REPLACED_BY or f.name in typed]
+
+
+def patient_form(task: Task, shown: Sequence[Field]) -> None:
     visit = current_visit()
-    with st.container(key="form", border=True, gap="xsmall"):
-        for place, stage in enumerate(task.stages):
-            fields = [field for field in task.fields if field.stage == stage]
-            required = all(field.required for field in fields)
-            title = f"**{escape_markdown(stage)}**" + " &nbsp; :gray[required]" * required
-            with st.container(horizontal=True, vertical_alignment="center"):
+    stages = {field.stage: [f for f in shown if f.stage == field.stage] for field in shown}
+    first, *later = stages
+    later.sort(key=lambda stage: not all(map(is_question, stages[stage])))  # ask, then test
+    with st.container(key="form", gap="xsmall"):
+        for stage in (first, *later):
+            fields = stages[stage]
+            title = f"**{escape_markdown(stage)}** &nbsp; {_requirement(fields)}"
+            place = f"stage {list(stages).index(stage)}"
+            with st.container(key=place, horizontal=True, vertical_alignment="center"):
                 st.markdown(title, width="stretch")
-                if place == 0:
+                if stage == first:
                     offer_undo()
                     icon = ":material/person_add:"
                     st.button("Next patient", on_click=next_patient, type="tertiary", icon=icon)
             boxes(f"{visit.key} {task.name}", fields, visit.entries(task))
+
+
+def _requirement(fields: Sequence[Field]) -> str:
+    needed = [in_sentence(field.label) for field in fields if field.required]
+    words = "required" if len(needed) == len(fields) else f"required: {', '.join(needed)}"
+    return f":small[:gray[{escape_markdown(words)}]]" * bool(needed)
 
 
 def boxes(key: str, fields: Sequence[Field], entries: Entries) -> None:
@@ -79,7 +100,7 @@ def _width(field: Field) -> int | Literal["content"]:
     if _all_shown(field):
         return "content"
     longest = max((len(level.label) for level in field.levels), default=0)
-    needed = max(_LETTER * len(_label(field)) + 20 * bool(field.help), _LETTER * longest + 52)
+    needed = max(_LETTER * len(_label(field)) + 24 * bool(field.help), _LETTER * longest + 47)
     least = _BOX if field.levels or not field.required else 80
     return int(np.clip(needed, least, 280)) + _UNIT * bool(field.other_units)
 
@@ -106,7 +127,8 @@ def _box(field: Field, key: str, typed: dict[str, str]) -> None:
         radio = partial(st.radio, label, list(labels), index, words.__getitem__, help=help)
         bound(radio, key, now or None, change)
     else:
-        labels[""] = "choose" if field.required else "not done"  # last, so that typing n finds No
+        blank = "choose" if field.required else "unknown" if is_question(field) else "not done"
+        labels[""] = blank  # last, so that typing n finds No
         bound(_list(label, labels, now, help=help), key, now, change)
 
 

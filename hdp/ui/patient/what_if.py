@@ -15,7 +15,8 @@ from hdp.ui.visit import current_visit
 
 
 def what_if_tab(answer: Consultation) -> None:
-    labels = {name: answer.model.task.field(name).label for name in answer.model.fields}
+    fields = form.shown_fields(answer.model.trained_task, answer.model.setting)
+    labels = {field.name: field.label for field in fields}
     _curve(answer, labels)
     st.caption(
         "What the model would say of a different patient. It is not the effect of treatment."
@@ -34,7 +35,8 @@ def _curve(answer: Consultation, labels: dict[str, str]) -> None:
     key = f"vary {visit.key} {task.name} {hash(tuple(names))}"
     name = bound(box, key, name, partial(visit.varied.__setitem__, task.name))
     curve, unit = what_if.across(answer.model, answer.patient, name), (answer.units or {}).get(name)
-    chart(what_if_curve(task.field(name), curve, answer.points, unit), key="what if")
+    points = answer.points if answer.zone else ()
+    chart(what_if_curve(task.field(name), curve, points, unit), key="what if")
 
 
 def _several(answer: Consultation, labels: dict[str, str]) -> None:

@@ -4,12 +4,18 @@ import datetime
 
 from hdp import wording
 from hdp.risk.consultation import Consultation
+from hdp.risk.setting import CLINIC
 from hdp.risk.waterfall import steps
 from hdp.ui.palette import FAINT, INK, LOWERS, MUTED, RAISES
 from hdp.ui.report.page import HEIGHT, MARGIN, WIDTH, Page, check_reference
 from hdp.wording import DISCLAIMER
 
 _MAX_FINDINGS = 45
+_RANGE = "The range covers neither tests not done nor a change of population."
+_NOT_CALIBRATED = (
+    "The estimate joins the guideline’s likelihood, the model’s weighing of the tests and "
+    "published ratios, and has not been calibrated as a whole in a present-day clinic."
+)
 
 
 def pdf_report(
@@ -31,11 +37,12 @@ def pdf_report(
     _waterfall(page, visit)
     page.set_y(HEIGHT - 30)
     page.pen(7.5, MUTED)
-    page.paragraph(
-        f"{DISCLAIMER} Intended use: {task.card.intended_use} The range says how well "
-        "scores like this one are pinned down; it covers neither tests not done nor a change of "
-        "population."
-    )
+    limits = [
+        f"{DISCLAIMER} Intended use: {task.card.intended_use}",
+        _RANGE * bool(visit.interval),
+        _NOT_CALIBRATED * (model.setting.key == CLINIC),
+    ]
+    page.paragraph(" ".join(filter(None, limits)))
     return bytes(page.output())
 
 
@@ -49,10 +56,11 @@ def _answer(page: Page, visit: Consultation) -> None:
     page.pen(28, bold=True)
     page.cell(page.get_string_width(risk := wording.percent(visit.risk)) + 4, 12, risk)
     page.pen(11)
-    page.cell(0, 14, f"95% range {visit.interval}")
+    page.cell(0, 14, visit.interval and f"{visit.interval_name}: {visit.interval}")
     page.set_y(top + 14)
     page.pen(9.5)
-    for text in filter(None, (visit.sentence, visit.zone, visit.guideline)):
+    band = f"{visit.zone} {visit.advice}".strip()
+    for text in filter(None, (visit.sentence, band, visit.guideline, visit.as_trained)):
         page.paragraph(text, WIDTH - 38)
     page.set_y(max(page.get_y(), top + 32))
     page.pen(8.5, bold=True)
@@ -75,9 +83,8 @@ def _findings(page: Page, visit: Consultation) -> None:
     page.pen(9, MUTED)
     if more := len(visit.findings) - len(findings):
         page.paragraph(f"{more} more findings were used and do not fit on this page.")
-    if visit.not_done:
-        not_done = f"Not done: {', '.join(map(wording.in_sentence, visit.not_done))}."
-        page.paragraph(page.clipped(not_done, 2.7 * WIDTH))
+    if visit.blanks:
+        page.paragraph(page.clipped(visit.blanks, 2.7 * WIDTH))
 
 
 def _waterfall(page: Page, visit: Consultation) -> None:
