@@ -121,7 +121,11 @@ def decision_lines(chart: go.Figure, points: Sequence[float], axis: str) -> go.F
 
 
 def what_if_curve(
-    field: Field, curve: pd.DataFrame, points: Sequence[float], unit: Unit | None = None
+    field: Field,
+    curve: pd.DataFrame,
+    points: Sequence[float],
+    unit: Unit | None = None,
+    noun: str = "patient",
 ) -> go.Figure:
     """The table of `what_if.across`, with this patient marked."""
     risk = 100 * curve["risk"]
@@ -173,7 +177,7 @@ def what_if_curve(
         y=risk[curve["own"]],
         mode="markers+text",
         marker={"color": INK, "size": 13, "symbol": "diamond"},
-        text="This patient",
+        text=f"This {noun}",
         textposition="top center",
         textfont_shadow=_HALO,
         cliponaxis=False,

@@ -132,7 +132,7 @@ def reasons(scored: Scored) -> None:
         chart(shap_charts.importance(task, explanation.values, explanation.codes), key="importance")
     with right:
         chart(shap_charts.beeswarm(task, explanation.values, explanation.codes), key="beeswarm")
-    st.caption(task.worded(cohort_report.about_explanation(scored.cohort, explanation)))
+    st.caption(cohort_report.about_explanation(scored.cohort, explanation))
 
 
 def validation(scored: Scored) -> None:

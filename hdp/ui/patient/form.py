@@ -54,11 +54,10 @@ def patient_form(task: Task, shown: Sequence[Field]) -> None:
     first, *later = stages
     later.sort(key=lambda stage: not all(map(is_question, stages[stage])))  # ask, then test
     with st.container(key="form", gap="xsmall"):
-        for stage in (first, *later):
+        for place, stage in enumerate((first, *later)):
             fields = stages[stage]
             title = f"**{escape_markdown(stage)}** &nbsp; {_requirement(fields)}"
-            place = f"stage {list(stages).index(stage)}"
-            with st.container(key=place, horizontal=True, vertical_alignment="center"):
+            with st.container(key=f"stage {place}", horizontal=True, vertical_alignment="center"):
                 st.markdown(title, width="stretch")
                 if stage == first:
                     offer_undo()

@@ -18,8 +18,9 @@ def what_if_tab(answer: Consultation) -> None:
     fields = form.shown_fields(answer.model.trained_task, answer.model.setting)
     labels = {field.name: field.label for field in fields}
     _curve(answer, labels)
+    noun = answer.model.task.noun
     st.caption(
-        "What the model would say of a different patient. It is not the effect of treatment."
+        f"What the model would say of a different {noun}. It is not the effect of treatment."
     )
     _several(answer, labels)
 
@@ -36,7 +37,7 @@ def _curve(answer: Consultation, labels: dict[str, str]) -> None:
     name = bound(box, key, name, partial(visit.varied.__setitem__, task.name))
     curve, unit = what_if.across(answer.model, answer.patient, name), (answer.units or {}).get(name)
     points = answer.points if answer.zone else ()
-    chart(what_if_curve(task.field(name), curve, points, unit), key="what if")
+    chart(what_if_curve(task.field(name), curve, points, unit, task.noun), key="what if")
 
 
 def _several(answer: Consultation, labels: dict[str, str]) -> None:

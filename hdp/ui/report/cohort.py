@@ -42,7 +42,7 @@ def about_explanation(cohort: Cohort, explanation: Explanation) -> str:
     shown, total = len(explanation.values), len(cohort.codes)
     whom = f"a random {shown:,} of the {total:,} patients" if shown < total else "every patient"
     kind = "Exact" if explanation.exact.all() else "Estimated"
-    return (
+    return cohort.task.worded(
         f"{kind} Shapley values of {whom}. A dot is one finding in one patient, and a test not "
         "done has none. Categories are coloured in the order of the template. These are the "
         "model's reasons, not the effects of treatment."
@@ -74,7 +74,7 @@ def report(
         remarks=remarks(cohort, model),
         fields=summary.field_table(cohort),
         distributions=cohort_charts.beside_training(cohort),
-        histogram=cohort_charts.risk_histogram(risk),
+        histogram=cohort_charts.risk_histogram(risk, noun=model.task.noun),
         importance=shap_charts.importance(model.task, explanation.values, explanation.codes),
         beeswarm=shap_charts.beeswarm(model.task, explanation.values, explanation.codes),
         about_explanation=about_explanation(cohort, explanation),
