@@ -22,15 +22,19 @@ if TYPE_CHECKING:
     from hdp.rhythm.reader import analyse_rhythm
     from hdp.risk.loading import load
     from hdp.risk.setting import Setting
+    from hdp.sharing import export_model, import_model, remove_task
     from hdp.validation.validation import validate
 
 __all__ = [
     "InputError",
     "Setting",
     "analyse_rhythm",
+    "export_model",
+    "import_model",
     "load",
     "propose",
     "read_cohort",
+    "remove_task",
     "train",
     "validate",
 ]
@@ -39,9 +43,12 @@ __all__ = [
 _MODULES = {
     "Setting": "risk.setting",
     "analyse_rhythm": "rhythm.reader",
+    "export_model": "sharing",
+    "import_model": "sharing",
     "load": "risk.loading",
     "propose": "intake.proposal",
     "read_cohort": "cohort.reader",
+    "remove_task": "sharing",
     "train": "api",
     "validate": "validation.validation",
 }

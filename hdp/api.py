@@ -1,24 +1,26 @@
 """Training as one call. It draws on several folders, so it stands above them all."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from hdp import progress
+from hdp import home, progress
 from hdp.errors import InputError
 from hdp.intake.proposal import Proposal, propose
-from hdp.intake.staging import folder_for, staged
+from hdp.intake.staging import claimed, proposed_dataset, store_proposal
 from hdp.methods.budget import get_budget
 from hdp.methods.registry import with_members
 from hdp.results.importance import store_importance
 from hdp.tables.questions import Choices
 from hdp.tables.sheet import Source
-from hdp.tasks import BUILT_IN, get_dataset
+from hdp.tasks import BUILT_IN, Dataset, get_dataset, get_task
 from hdp.training.jobs import workers
 from hdp.training.run import train_each
+from hdp.training.store import output_folder
 
 
 def train(
@@ -54,23 +56,33 @@ def train(
         out=out,
         replace=replace,
     )
-    with progress.sent_to(on_progress), workers(jobs or -1, scheduler) as cores:
+    with progress.sent_to(on_progress), ExitStack() as held:
+        proposal = None
         if data is None:
-            datasets = [get_dataset(one) for one in ([task] if task else BUILT_IN)]
-            folders = run(datasets, cores=cores)
+            names = [task] if task else list(BUILT_IN)
+            for one in map(get_task, names):
+                held.enter_context(home.locked(out / one.name if out else output_folder(one)))
+            datasets = list(map(get_dataset, names))  # only now can nothing replace them
         else:
-            folder = folder_for(name, out, replace=replace)
-            if not isinstance(data, Proposal):
-                data = propose(
+            folder = held.enter_context(claimed(name, out, replace=replace))
+            proposal = (
+                data
+                if isinstance(data, Proposal)
+                else propose(
                     data, target=target, task=task, choices=Choices(**choices), sheet=sheet
                 )
-            for note in data.notes:
+            )
+            for note in proposal.notes:
                 progress.say(note)
-            if data.questions:
-                raise data.questions[0]
-            with staged(data, folder) as (dataset, files):
-                datasets, folders = [dataset], run([dataset], cores=cores, own_files=files)
-        for dataset, folder in zip(datasets, folders, strict=True):
-            if dataset.task.folder:  # a built-in task's tables are made with the studies
-                store_importance(dataset, folder)
-    return folders
+            if proposal.questions:
+                raise proposal.questions[0]
+            datasets = [proposed_dataset(proposal, folder)]
+        cores = held.enter_context(workers(jobs or -1, scheduler))
+        return run(datasets, cores=cores, finish=partial(_finish, proposal))
+
+
+def _finish(proposal: Proposal | None, dataset: Dataset, draft: Path) -> None:
+    if proposal:
+        store_proposal(proposal, dataset.name, draft)
+    if dataset.task.folder:  # a built-in task's tables are made with the studies
+        store_importance(dataset, draft)

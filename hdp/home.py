@@ -1,5 +1,7 @@
 """Where things are stored, and how they are written without ever being half there."""
 
+import glob
+import hashlib
 import json
 import os
 import shutil
@@ -11,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
+from filelock import FileLock, Timeout
 
 from hdp.errors import InputError
 
@@ -20,6 +23,8 @@ ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.paren
 ARTIFACTS = ROOT / "artifacts"
 MANIFEST = "manifest.json"
 _ASIDE = ".previous-"
+_DRAFTS = "." + "[0-9a-f]" * 12 + "-"  # as a pattern
+_MANIFEST_KEYS = (b'"format"', b'"budget"', b'"seed"')
 
 
 def data_dir() -> Path:
@@ -54,13 +59,18 @@ def private_dir(path: Path) -> Path:
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a draft to write, which replaces `path` only if the block ends without an error."""
+    """Yield a draft to write, which replaces `path` only if the block ends without an error.
+
+    Until then only its owner can read it, in case the process is killed.
+    """
     path = path.resolve()  # write through a link, not over it
-    draft = path.with_name(f".{uuid.uuid4().hex[:12]}-{path.name}")
+    draft = _draft(path)
     try:
-        if path.exists():
-            draft.touch(mode=stat.S_IMODE(path.stat().st_mode))  # a private file stays private
+        draft.touch()
+        mode = stat.S_IMODE((path if path.exists() else draft).stat().st_mode)
+        draft.chmod(0o600)
         yield draft
+        draft.chmod(mode)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -73,11 +83,16 @@ def write_text(path: Path, text: str) -> None:
 
 @contextmanager
 def atomic_folder(folder: Path) -> Iterator[Path]:
-    """As `atomic`, for a folder. Readers go through `recovered`."""
-    folder = recovered(folder.resolve())
-    draft = folder.with_name(f".{uuid.uuid4().hex[:12]}-{folder.name}")
+    """As `atomic`, for a folder of hdp's own. Readers go through `recovered`.
+
+    The draft starts as a copy, so that whatever else the user keeps there stays.
+    """
+    folder = check_ours(folder.resolve())
+    draft = _draft(folder)
     draft.mkdir(parents=True)
     try:
+        if folder.exists():
+            shutil.copytree(folder, draft, symlinks=True, dirs_exist_ok=True)
         yield draft
         shutil.rmtree(_previous(folder), ignore_errors=True)
         if folder.exists():
@@ -86,6 +101,49 @@ def atomic_folder(folder: Path) -> Iterator[Path]:
         shutil.rmtree(_previous(folder), ignore_errors=True)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def remove_folder(folder: Path) -> None:
+    """Under its lock. A killed removal leaves it whole, or else a draft that is swept up."""
+    if folder.exists():
+        shutil.rmtree(folder.rename(_draft(folder)))
+
+
+def check_ours(folder: Path) -> Path:
+    """Refuse to write into a folder that holds files and that hdp did not make."""
+    if any(recovered(folder).glob("*")) and not _is_ours(folder):
+        raise InputError(f"{folder} holds files that hdp did not make. Choose another folder.")
+    return folder
+
+
+def _is_ours(folder: Path) -> bool:
+    if folder.resolve().is_relative_to(data_dir().resolve() / "tasks"):  # even if it is damaged
+        return True
+    manifest = folder / MANIFEST
+    return manifest.is_file() and all(key in manifest.read_bytes() for key in _MANIFEST_KEYS)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Be the only writer of a folder, and sweep up what a killed one left beside it."""
+    folder = folder.resolve()
+    name = hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]
+    lock = FileLock(private_dir(private_dir(data_dir()) / "locks") / name, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"{folder.name} is being trained, imported or removed. Wait for that to end."
+        ) from None
+    try:
+        recovered(folder)
+        for left in (_previous(folder), *folder.parent.glob(_DRAFTS + glob.escape(folder.name))):
+            shutil.rmtree(left, ignore_errors=True)
+        for left in folder.rglob(_DRAFTS + "*.safetensors"):
+            left.unlink()
+        yield
+    finally:
+        lock.release()
 
 
 def recovered(folder: Path) -> Path:
@@ -98,6 +156,10 @@ def recovered(folder: Path) -> Path:
 def swapped_name(name: str) -> str:
     """A folder's own name, even while it is set aside in a swap."""
     return name.removeprefix(_ASIDE)
+
+
+def _draft(path: Path) -> Path:
+    return path.with_name(f".{uuid.uuid4().hex[:12]}-{path.name}")
 
 
 def _previous(folder: Path) -> Path:

@@ -10,7 +10,7 @@ from hdp.ui.benchmark.external import external
 from hdp.ui.frame import open_page
 from hdp.ui.widgets import lazy_tabs
 
-task = open_page("Benchmark")
+task = open_page("Benchmark", needs_rows=True)
 bench = open_benchmark(get_dataset(task))
 run = bench.artifacts.manifest
 

@@ -5,7 +5,7 @@ from hdp.ui.data import panels as data_panels
 from hdp.ui.frame import open_page
 from hdp.ui.widgets import lazy_tabs
 
-task = open_page("Data")
+task = open_page("Data", needs_rows=True)
 
 panels = {
     "About": data_panels.card,

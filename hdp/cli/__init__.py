@@ -5,7 +5,7 @@ A command imports what it needs only when it runs, so that `hdp --help` starts a
 
 import click
 
-from hdp.cli import af, app, models, prepare, score, train, validate
+from hdp.cli import af, app, models, prepare, score, share, train, validate
 
 
 @click.group(
@@ -15,6 +15,9 @@ from hdp.cli import af, app, models, prepare, score, train, validate
         models.models,
         prepare.prepare,
         score.score,
+        share.export,
+        share.import_,
+        share.remove,
         train.train,
         validate.validate,
     ],

@@ -1,5 +1,6 @@
 """What the commands share. Messages and progress go to standard error, so results can be piped."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -74,8 +75,15 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
 def check_output(file: Path, out: Path | None) -> None:
     if out and not out.parent.is_dir():
         raise InputError(f"There is no folder {out.parent} to write {out.name} in.")
-    if out and out.exists() and file.exists() and out.samefile(file):
+    if out and out.exists() and _is_input(file, out):
         raise InputError("The output would replace the input file. Give it another name.")
+
+
+def _is_input(file: Path, out: Path) -> bool:
+    try:
+        return os.path.samestat(os.fstat(0) if str(file) == "-" else file.stat(), out.stat())
+    except OSError:
+        return False
 
 
 def write(chunks: Iterable[bytes], out: Path | None) -> None:

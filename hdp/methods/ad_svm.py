@@ -143,6 +143,9 @@ class AdaptiveDeepSvm(Network):
         gamma = 0.1 / max(hidden.var(axis=0).sum(), 1e-3)
         self.svm_ = fit_model(SVC(C=0.3, gamma=gamma), hidden, labels, self.seed)
 
+    def to_numbers(self) -> None:
+        return None  # its support vectors are training patients
+
     def _hidden(self, filled: np.ndarray) -> np.ndarray:
         return predict(self.network_.hidden, self.inputs(filled))
 

@@ -9,6 +9,7 @@ from scipy.special import expit
 from hdp.methods.base import Classifier
 from hdp.methods.calibration import FIRM_PRECISION, losses
 from hdp.methods.exhibit import Exhibit
+from hdp.methods.numbers import Numbers
 from hdp.methods.space import Between, Space
 from hdp.methods.terms import curves
 
@@ -54,6 +55,17 @@ class Additive(Classifier):
             for knots, own in zip(self.knots_, column == np.c_[: len(pieces)], strict=True)
         ]
 
+    def to_numbers(self) -> Numbers:
+        curves = map(np.array, zip(self.knots_, self.heights_, strict=True))
+        return {"intercept": np.array(self.intercept_)} | {
+            f"curve {i}": c for i, c in enumerate(curves)
+        }
+
+    def _restore(self, numbers: Numbers) -> None:
+        curves = [numbers[f"curve {column}"] for column in range(len(self.imputer_.owner))]
+        self.intercept_ = numbers["intercept"].item()
+        self.knots_, self.heights_ = ([curve[row] for curve in curves] for row in (0, 1))
+
     def effects(self, filled: np.ndarray) -> np.ndarray:
         """Each column's part of the log odds."""
         columns = zip(filled.T, self.knots_, self.heights_, strict=True)
@@ -70,7 +82,7 @@ def _knots(column: np.ndarray) -> np.ndarray:
     known = column[~np.isnan(column)]
     distinct = np.unique(known)
     if len(distinct) <= _FEW_VALUES:
-        return distinct
+        return distinct if len(distinct) else np.zeros(1)
     knots = np.unique(np.quantile(known, _KNOTS))
     return knots if len(knots) > 1 else distinct[[0, -1]]
 

@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hdp.methods.calibration import PRECISION, subject_weights
 from hdp.methods.exhibit import Exhibit
-from hdp.methods.imputer import blank, shared_imputer
+from hdp.methods.imputer import Imputer, blank, shared_imputer
+from hdp.methods.numbers import Numbers
 from hdp.methods.search import tpe
 from hdp.methods.space import Choice, Params, Space, defaults
 from hdp.methods.training_part import TrainingPart
@@ -117,6 +118,25 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
         """The inner workings for one filled row."""
         return []
+
+    @property
+    def all_settings(self) -> Params:
+        """`params` that leave nothing to a default."""
+        return self.settings
+
+    def to_numbers(self) -> Numbers | None:
+        """All that was fitted but the imputer, or None for a method that must be refitted."""
+        return None
+
+    def restore(self, imputer: Imputer, numbers: Numbers) -> Self:
+        """In place of `fit`, from what `to_numbers` gave."""
+        self.imputer_, self.classes_ = imputer, np.array([0, 1])
+        self.n_features_in_ = len(self.task.fields)
+        self._restore(numbers)
+        return self
+
+    def _restore(self, numbers: Numbers) -> None:
+        raise NotImplementedError
 
     def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
         raise NotImplementedError

@@ -10,6 +10,7 @@ from scipy.special import expit
 from hdp.methods.base import Classifier
 from hdp.methods.calibration import Platt, to_log_odds
 from hdp.methods.exhibit import Exhibit
+from hdp.methods.numbers import Numbers, under, within
 from hdp.methods.registry import METHODS, method_of
 from hdp.methods.space import Params
 from hdp.methods.training_part import TrainingPart, Tuned
@@ -84,6 +85,29 @@ class Blend(Classifier):
             return member.fit(codes, outcomes, groups)
 
         self.assemble(fit)
+
+    @property
+    def all_settings(self) -> Params:
+        members = {
+            name: member | {"params": self.members_[name].all_settings}
+            for name, member in self.settings["members"].items()
+        }
+        return self.settings | {"members": members}
+
+    def to_numbers(self) -> Numbers | None:
+        numbers: Numbers = {}
+        for name, member in self.members_.items():
+            if (own := member.to_numbers()) is None:
+                return None
+            numbers |= under(name, own)
+        return numbers
+
+    def _restore(self, numbers: Numbers) -> None:
+        def restore(name: str, params: Params) -> Classifier:
+            member = METHODS[name].estimator_class(self.task, params, self.seed)
+            return member.restore(self.imputer_, within(name, numbers))
+
+        self.assemble(restore)
 
     def member_log_odds(self, filled: np.ndarray) -> dict[str, np.ndarray]:
         return {

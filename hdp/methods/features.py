@@ -1,6 +1,7 @@
 """The features of Rathod et al. (doi:10.1371/journal.pone.0348670): derived, winsorised, chosen."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
@@ -8,9 +9,11 @@ from sklearn.feature_selection import RFECV
 
 from hdp.methods.base import Classifier
 from hdp.methods.imputer import Imputer, shared_imputer
+from hdp.methods.numbers import Numbers
 from hdp.methods.training_part import TrainingPart
 
 _FENCE = 3.0  # Ours: Tukey's outer fence, as the inner one clips clinically telling values
+_STORED = ("keep", "shares", "low", "high", "centre", "scale")
 
 
 class Features:
@@ -40,6 +43,15 @@ class Features:
         clipped = np.clip(raw, self.low, self.high)
         self.centre, self.scale = clipped.mean(axis=0), np.maximum(clipped.std(axis=0), 1e-9)
         self.scale[is_category] = 1
+
+    def to_numbers(self) -> Numbers:
+        return {name: np.asarray(getattr(self, name)) for name in _STORED}
+
+    @classmethod
+    def from_numbers(cls, imputer: Imputer, numbers: Numbers) -> Self:
+        features = cls.__new__(cls)
+        vars(features).update({name: numbers[name] for name in _STORED}, imputer=imputer)
+        return features
 
     def by_field(self, by_feature: np.ndarray) -> np.ndarray:
         """Fold the last axis back onto the fields. A field gets the mean over the features that it

@@ -5,14 +5,18 @@ missing-value flags: in the heart data, which tests were done betrays the hospit
 """
 
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
 from hdp.methods.columns import Columns
-from hdp.methods.gaussian import fit_gaussian, keeping_directions, marginal
+from hdp.methods.gaussian import Gaussian, fit_gaussian, keeping_directions, marginal
+from hdp.methods.numbers import Numbers, under, within
 from hdp.tasks import Task
 
 _EM_ROWS = 5000
+_STORED = {"floor": "_floor", "centre": "_centre", "untaught": "_untaught"}  # name: attribute
+_STORED |= {name: name for name in ("scale", "low", "high")}
 
 
 class Imputer:
@@ -24,8 +28,7 @@ class Imputer:
     """
 
     def __init__(self, task: Task, codes: np.ndarray, *, directed: bool = True) -> None:
-        self.task, self.columns = task, Columns(task, directed=directed)
-        self.owner, self.trends = self.columns.owner, self.columns.trends  # of each column
+        self._lay_out(task, directed)
         smallest = np.min(codes, axis=0, where=codes > 0, initial=np.inf)[self.owner]
         self._floor = np.where(np.isinf(smallest), 1, smallest / 2)  # zero has no logarithm
 
@@ -38,10 +41,27 @@ class Imputer:
         standard = (columns - self._centre) / self.scale
         self.low, self.high = standard.min(axis=0).filled(0), standard.max(axis=0).filled(0)
         self._gaussian = fit_gaussian(standard.filled(np.nan)[:: -(-len(codes) // _EM_ROWS)])
-        self._free = np.flatnonzero((self.trends == 0) & directed & self.trends.any())
         self._of_free = marginal(self._gaussian, self._free)
         if directed and self.trends.any():
             self._gaussian = keeping_directions(self._gaussian, self.trends)
+
+    def _lay_out(self, task: Task, directed: bool) -> None:
+        self.task, self.columns = task, Columns(task, directed=directed)
+        self.owner, self.trends = self.columns.owner, self.columns.trends  # of each column
+        self._free = np.flatnonzero((self.trends == 0) & directed & self.trends.any())
+
+    def to_numbers(self) -> Numbers:
+        own = {name: getattr(self, attribute) for name, attribute in _STORED.items()}
+        return own | under("all", self._gaussian._asdict()) | under("free", self._of_free._asdict())
+
+    @classmethod
+    def from_numbers(cls, task: Task, numbers: Numbers, *, directed: bool) -> Self:
+        imputer = cls.__new__(cls)
+        imputer._lay_out(task, directed)
+        vars(imputer).update({attribute: numbers[name] for name, attribute in _STORED.items()})
+        imputer._gaussian = Gaussian(**within("all", numbers))
+        imputer._of_free = Gaussian(**within("free", numbers))
+        return imputer
 
     def standardise(self, codes: np.ndarray) -> np.ndarray:
         """The columns, with their gaps. One that training never saw vary counts for nothing."""

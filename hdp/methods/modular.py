@@ -17,6 +17,7 @@ from hdp.methods.maps import UsualMap, is_flat, shares
 from hdp.methods.nets import convolutional, dense, transformer
 from hdp.methods.nets.trainer import Criterion, Examples, Recipe, predict, tensor, train
 from hdp.methods.network import Draw, Network
+from hdp.methods.numbers import Numbers, under, within
 from hdp.methods.search import gain_lower_bound
 from hdp.methods.space import Between, Choice, Params, Space
 from hdp.methods.training_part import TrainingPart
@@ -82,6 +83,20 @@ class Modular(Network):
         self.usual_maps_ = {
             title: UsualMap(maps.mean(axis=0), is_flat(raw[title]))
             for title, maps in self.maps(sample).items()
+        }
+
+    def to_numbers(self) -> Numbers:
+        numbers = (super().to_numbers() or {}) | under("features", self.features_.to_numbers())
+        for place, usual in enumerate(self.usual_maps_.values()):
+            numbers |= {f"map {place}": usual.mean, f"map {place} is flat": np.array(usual.flat)}
+        return numbers
+
+    def _restore(self, numbers: Numbers) -> None:
+        self.features_ = Features.from_numbers(self.imputer_, within("features", numbers))
+        super()._restore(numbers)
+        self.usual_maps_ = {
+            title: UsualMap(numbers[f"map {place}"], bool(numbers[f"map {place} is flat"]))
+            for place, title in enumerate(self.notes)
         }
 
     def raw_maps(self, inputs: np.ndarray) -> dict[str, np.ndarray]:

@@ -94,6 +94,9 @@ class MultiView(Network):
             for name in self.settings["members"]
         }
 
+    def to_numbers(self) -> None:
+        return None  # its forests are the library's own objects
+
     def _recalibrated(self, filled: np.ndarray) -> np.ndarray:
         with torch.inference_mode():
             return self.network_.recalibrated(torch.tensor(filled)).float().numpy()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
+import torch
 from scipy.special import expit
 from torch import nn
 
@@ -14,6 +15,7 @@ from hdp.methods.calibration import to_log_odds
 from hdp.methods.imputer import blank
 from hdp.methods.nets.augment import NOISE
 from hdp.methods.nets.trainer import Examples, Recipe, predict, seeded, train
+from hdp.methods.numbers import Numbers, under, within
 from hdp.methods.search import tpe
 from hdp.methods.space import Params
 from hdp.methods.training_part import TrainingPart, stratified_folds
@@ -71,6 +73,18 @@ class Network(Classifier):
         with seeded(self.seed):
             self.network_ = self.build(intact.shape[1], settings)
             self.learn(draw, Recipe(**recipe), validation)
+
+    def to_numbers(self) -> Numbers | None:
+        return under(
+            "network", {name: one.numpy() for name, one in self.network_.state_dict().items()}
+        )
+
+    def _restore(self, numbers: Numbers) -> None:
+        weights = {name: torch.tensor(one) for name, one in within("network", numbers).items()}
+        inputs = self.inputs(np.zeros((1, len(self.imputer_.owner)))).shape[1]
+        with seeded(self.seed):  # which leaves the generator as it was
+            self.network_ = self.build(inputs, self.settings).eval()
+        self.network_.load_state_dict(weights)
 
     def log_odds(self, filled: np.ndarray) -> np.ndarray:
         inputs = self.inputs(filled)

@@ -11,11 +11,14 @@ from hdp.methods.base import Classifier
 from hdp.methods.calibration import FIRM_PRECISION, to_log_odds
 from hdp.methods.distances import NearestNeighbours, rbf_margin
 from hdp.methods.exhibit import Exhibit
+from hdp.methods.numbers import Numbers
 from hdp.methods.space import Between, Choice, Params, Space, defaults
 from hdp.methods.terms import odds_ratios
 from hdp.methods.training_part import TrainingPart
+from hdp.methods.trees import Trees, from_xgboost
 
 _VOTE_LIMIT = 0.005  # a unanimous vote of trees or neighbours is not certainty
+_SURE = 11.512915  # the log odds of a risk of 1 in 100,000 from certainty
 _FEW_PEOPLE = 100  # too few to choose even among four settings by
 _MARGIN_TO_LOG_ODDS = 1.5  # roughly; calibration does the rest
 
@@ -81,8 +84,21 @@ class Logistic(Plain):
     def model(self, **settings: Any) -> Any:
         return linear_model.LogisticRegression(C=settings["C"] / self.copies_, max_iter=500)
 
+    def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
+        super()._fit(codes, outcomes, groups)
+        self.slopes_, self.intercept_ = self.model_.coef_[0], self.model_.intercept_
+
+    def to_numbers(self) -> Numbers:
+        return {"slopes": self.slopes_, "intercept": self.intercept_}
+
+    def _restore(self, numbers: Numbers) -> None:
+        self.slopes_, self.intercept_ = numbers["slopes"], numbers["intercept"]
+
+    def log_odds(self, filled: np.ndarray) -> np.ndarray:
+        return filled @ self.slopes_ + self.intercept_
+
     def exhibits(self, filled: np.ndarray) -> list[Exhibit]:
-        return [odds_ratios(self.imputer_, lambda rows: rows * self.model_.coef_)]
+        return [odds_ratios(self.imputer_, lambda rows: rows * self.slopes_)]
 
 
 class Neighbours(Plain):
@@ -178,6 +194,19 @@ class XGBoost(Plain):
             max_bin=512,
             monotone_constraints=tuple(self.imputer_.trends.tolist()),
         )
+
+    def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
+        super()._fit(codes, outcomes, groups)
+        self.trees_ = from_xgboost(self.model_)
+
+    def to_numbers(self) -> Numbers:
+        return self.trees_._asdict()
+
+    def _restore(self, numbers: Numbers) -> None:
+        self.trees_ = Trees(**numbers)
+
+    def log_odds(self, filled: np.ndarray) -> np.ndarray:
+        return self.trees_.log_odds(filled).clip(-_SURE, _SURE)
 
 
 class GradientBoosting(Plain):

@@ -110,7 +110,7 @@ class Benchmark:
             SEX: "sex" in has and has["sex"].levels,
             AGE: "age" in has and not has["age"].levels,
             SITE: dataset.task.site,
-            LEFT_OUT: dataset.task.site and self.artifacts.has_table("sites"),
+            LEFT_OUT: dataset.task.site,
             STAGE: (self.shifts["hidden"] == "after").any(),
         }
         return [factor for factor, there in possible.items() if there]
@@ -184,9 +184,25 @@ class Benchmark:
 
 def open_benchmark(dataset: Dataset) -> Benchmark:
     """Shared, so that its resampling is done once however many sessions ask."""
+    dataset.check_has_rows()
     artifacts = open_artifacts(dataset.task)
     artifacts.check_patients(dataset)
     return _shared(dataset, artifacts)
 
 
 _shared = lru_cache(maxsize=8)(Benchmark)
+
+
+def held_out_figures(dataset: Dataset, model: str) -> dict[str, list[float]]:
+    """By metric, its estimate and 95% interval. An imported model brings them along."""
+    if dataset.summary:
+        return open_artifacts(dataset.task).manifest["held_out"][model]
+    scores = open_benchmark(dataset).scores(model)[["estimate", "low", "high"]]
+    return {metric: row.round(4).tolist() for metric, row in scores.iterrows()}
+
+
+def held_out_estimates(dataset: Dataset) -> pd.DataFrame:
+    """Models by metrics."""
+    if not dataset.summary:
+        return open_benchmark(dataset).estimates
+    return pd.DataFrame(open_artifacts(dataset.task).manifest["held_out"]).T.map(lambda one: one[0])

@@ -69,8 +69,9 @@ class Consultation:
     @property
     def sentence(self) -> str:
         task = self.model.task
+        event = task.event.replace("had ", "have ", 1) if self.model.clinic else task.event
         population, count = self.model.setting.population, wording.in_a_hundred(self.risk)
-        return f"Of 100 {task.noun}s like this {population}, {count} {task.event}."
+        return f"Of 100 {task.noun}s like this {population}, {count} {event}."
 
     @property
     def zone(self) -> str:
@@ -94,10 +95,8 @@ class Consultation:
             return f"{review} {done}" if abnormal else done
         if abnormal and bands.zone(self.risk) == 0:
             return review
-        suggested = bands.suggestion(self.risk)
-        if clinic.has_any(codes, "calcium_score")[0]:
-            suggested = suggested.removeprefix("a calcium score, or ")
-        return f"At this likelihood, ESC 2024 suggests {suggested}."
+        suggestion = bands.suggestion(self.risk, clinic.has_any(codes, "calcium_score")[0])
+        return f"At this likelihood, ESC 2024 suggests {suggestion}."
 
     @cached_property
     def as_trained(self) -> str:

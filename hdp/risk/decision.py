@@ -46,11 +46,11 @@ class EscBands(NamedTuple):
     def describe(self, risk: float) -> str:
         return ("Very low", "Low", "Moderate", "High", "Very high")[int(self.zone(risk))]
 
-    def suggestion(self, risk: float) -> str:
+    def suggestion(self, risk: float, has_calcium_score: bool) -> str:
         """For a patient who has had no imaging."""
         return (
             "that further testing may be deferred",
-            "a calcium score, or CT angiography",
+            "CT angiography" if has_calcium_score else "a calcium score, or CT angiography",
             "CT angiography or stress imaging",
             "stress imaging",
             "invasive angiography",

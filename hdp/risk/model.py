@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
@@ -13,16 +13,19 @@ from hdp.errors import InputError
 from hdp.methods.exhibit import Exhibit
 from hdp.methods.predictor import Predictor
 from hdp.methods.registry import METHODS
+from hdp.methods.uncertainty import Uncertainty
 from hdp.risk.batches import in_batches
 from hdp.risk.clinic import Clinic
 from hdp.risk.consultation import Consultation
 from hdp.risk.decision import DecisionPoints, EscBands, Points
-from hdp.risk.interval import Uncertainty
-from hdp.risk.setting import CLINIC, TRAINING, Setting, at_prevalence, get_setting
+from hdp.risk.setting import CLINIC, TRAINING, Setting, at_prevalence, get_setting, named_settings
 from hdp.risk.shapley import FEW_PATIENTS, Explanation, OnShare, shapley_of_sum, shapley_values
 from hdp.tasks import Dataset, Task, Unit
 from hdp.tasks.dataset import Seen
 from hdp.tasks.task import Findings
+
+if TYPE_CHECKING:
+    from hdp.training.model_file import Fitted
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +100,7 @@ class RiskModel:
     @property
     def training_patients(self) -> TrainingPatients:
         if self.patients is None:
-            raise InputError("This needs the training patients, and the model comes without them.")
+            raise InputError("This needs the training patients, and the model came without them.")
         return self.patients
 
     def in_setting(self, setting: Setting | str) -> Self:
@@ -184,6 +187,20 @@ class RiskModel:
 
     def _terms(self, codes: np.ndarray) -> np.ndarray:
         return self.uncertainty.terms(codes, self.training_log_odds(codes))
+
+
+def assembled(task: Task, name: str, version: str, fitted: "Fitted", youden: float) -> RiskModel:
+    """In the task's default setting."""
+    return RiskModel(
+        trained_task=task,
+        name=name,
+        version=version,
+        predictor=fitted.predictor,
+        uncertainty=fitted.uncertainty,
+        youden=youden,
+        trained_seen=fitted.seen,
+        setting=named_settings(task, fitted.seen)[0],
+    )
 
 
 def _one(patient: pd.DataFrame | Findings) -> pd.DataFrame:

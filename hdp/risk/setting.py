@@ -41,15 +41,14 @@ def training_setting(task: Task, seen: Seen) -> Setting:
     return Setting(f"Training population ({seen.prevalence:.0%})", task.population)
 
 
-def at_prevalence(seen: Seen, prevalence: float, name: str = "") -> Setting:
+def at_prevalence(seen: Seen, prevalence: float) -> Setting:
     """Assumes that only the share of ill patients differs, not how they or the others present."""
     if not 0 < prevalence < 1:
         raise InputError("A prevalence is a share between 0 and 1, such as 0.088 for 8.8%.")
     share = f"{100 * prevalence:.3g}%"
-    place = f"a {name.lower()}" if name else "a clinic"
     return Setting(
-        f"{name or 'Chosen prevalence'} ({share})",
-        f"in {place} with a prevalence of {share}",
+        f"Chosen prevalence ({share})",
+        f"in a clinic with a prevalence of {share}",
         intercept=float(logit(prevalence) - logit(seen.prevalence)),
         prevalence=prevalence,
     )
@@ -58,8 +57,8 @@ def at_prevalence(seen: Seen, prevalence: float, name: str = "") -> Setting:
 def named_settings(task: Task, seen: Seen) -> list[Setting]:
     """Those that need no input from the user. The first is the task's default."""
     today = Setting("Chest-pain clinic today", "in a chest-pain clinic today", base=CLINIC)
-    known = [at_prevalence(seen, share, name) for name, share in task.settings.items()]
-    return [*[today] * bool(task.clinic_fields), training_setting(task, seen), *known]
+    settings = [*[today] * bool(task.clinic_fields), training_setting(task, seen)]
+    return list(dict.fromkeys([Setting(**task.setting), *settings])) if task.setting else settings
 
 
 def get_setting(task: Task, seen: Seen, key: str) -> Setting:

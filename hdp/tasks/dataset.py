@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from hdp.errors import InputError
 from hdp.tasks.fields import Field
 from hdp.tasks.task import Task, encode_column
 
@@ -38,6 +40,7 @@ class Seen:
 class Dataset:
     task: Task
     read: Callable[[], pd.DataFrame]
+    summary: Seen | None = None  # in place of the rows, which an imported model comes without
 
     @property
     def name(self) -> str:
@@ -67,11 +70,19 @@ class Dataset:
         if self.task.extended is self.task:
             return self
         blank = dict.fromkeys((field.name for field in self.task.clinic_fields), np.nan)
-        return Dataset(self.task.extended, self.table.assign(**blank).copy)
+        return Dataset(self.task.extended, self.table.assign(**blank).copy, self.summary)
 
     @cached_property
     def seen(self) -> Seen:
+        if self.summary:
+            return self.summary.widened(len(self.task.fields))
         return Seen(self.outcomes.mean(), np.fmin.reduce(self.codes), np.fmax.reduce(self.codes))
+
+    def check_has_rows(self) -> None:
+        if self.summary:
+            raise InputError(
+                f"This needs the training patients, and {self.name} was imported without them."
+            )
 
     @cached_property
     def data_hash(self) -> str:
@@ -89,13 +100,13 @@ class Dataset:
 
     def __getstate__(self) -> dict:
         """Without the cached patients, which a worker reads for itself."""
-        return {"task": self.task, "read": self.read}
+        return {"task": self.task, "read": self.read, "summary": self.summary}
 
     def __repr__(self) -> str:
         return f"<Dataset {self.name}: {len(self.table):,} rows>"
 
 
-def read_tidy_csv(path: Path, fields: tuple[Field, ...]) -> pd.DataFrame:
+def read_tidy_csv(path: Path | io.StringIO, fields: tuple[Field, ...]) -> pd.DataFrame:
     """Read a table of ours. Only an empty cell is a gap: "none" is a kind of chest pain."""
     words = {field.name: str for field in fields if field.levels}
     return pd.read_csv(path, dtype=words, keep_default_na=False, na_values=[""])

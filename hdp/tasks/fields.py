@@ -3,11 +3,13 @@
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 View = Literal["demographic", "clinical", "diagnostic"]
+# A change to one of these takes effect at the next training.
+SHAPING = ("ordered", "indicator_levels", "skewed", "trend", "normal", "required", "stage", "view")
 
 
 @dataclass(frozen=True)
@@ -65,10 +67,9 @@ class Field:
     at_most: str = ""  # another field that this one should not exceed
 
     @property
-    def shape(self) -> tuple:
+    def shape(self) -> dict[str, Any]:
         """All of it that a fitted model depends on."""
-        columns = self.level_names, self.ordered, self.indicator_levels, self.skewed
-        return self.name, *columns, self.trend, self.normal, self.required, self.stage, self.view
+        return {name: getattr(self, name) for name in ("name", "level_names", *SHAPING)}
 
     @property
     def title(self) -> str:

@@ -255,7 +255,6 @@ HEART = Task(
     examples=EXAMPLES,
     clinic_fields=CLINIC_FIELDS,
     clinic_examples=CLINIC_EXAMPLES,
-    settings={"Modern referral clinic": 0.088},  # Winther et al., Eur Heart J 2021;42:1401
     scores=("esc_2019", "cad_consortium"),
     next_pages={"Rhythm": "Next step: atrial fibrillation burden from a rhythm recording"},
     derive=derive,

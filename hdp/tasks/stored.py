@@ -1,9 +1,10 @@
 """A task of the user's own: task.toml, which they may edit, beside a copy of their table."""
 
 import dataclasses
+import io
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args
@@ -16,9 +17,10 @@ from hdp import home
 from hdp.errors import InputError
 from hdp.tasks.dataset import Dataset, read_tidy_csv
 from hdp.tasks.fields import Field, FileForms, Level, View
+from hdp.tasks.imported import IMPORTED, imported_dataset
 from hdp.tasks.task import Card, Task
 
-FORMAT = 1
+FORMAT = 2
 DESCRIPTION, TABLE = "task.toml", "table.csv"
 NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 
@@ -58,36 +60,62 @@ def describe_field(field: Field) -> dict[str, Any]:
 
 
 def write_task(
-    folder: Path, name: str, description: Mapping[str, Any], table: pd.DataFrame
+    folder: Path, name: str, description: Mapping[str, Any], table: pd.DataFrame | None
 ) -> None:
-    """Both files can be read by their owner only."""
-    text = _PREAMBLE.format(name=name) + tomli_w.dumps({"format": FORMAT, **description})
-    for file, content in ((DESCRIPTION, text), (TABLE, table.to_csv(index=False))):
+    """Only its owner can open the folder. An imported task has no table."""
+    folder.chmod(0o700)
+    files = {
+        DESCRIPTION: _PREAMBLE.format(name=name) + tomli_w.dumps({"format": FORMAT, **description})
+    }
+    for file, content in (
+        files if table is None else files | {TABLE: table.to_csv(index=False)}
+    ).items():
         (folder / file).touch(mode=0o600)
         home.write_text(folder / file, content)
+    if table is None:  # of a task that this one replaces
+        (folder / TABLE).unlink(missing_ok=True)
+
+
+def read_description(folder: Path) -> dict[str, Any]:
+    description = tomllib.loads((folder / DESCRIPTION).read_text(encoding="utf-8-sig"))
+    home.check_format(description, FORMAT, folder / DESCRIPTION)
+    return description
 
 
 def read_dataset(folder: Path, built_in: Mapping[str, Dataset]) -> Dataset:
-    if not (folder / TABLE).exists():
-        raise InputError(f"{folder / TABLE} is missing. Train again with --data and --replace.")
-    changed = [(folder / name).stat().st_mtime_ns for name in (DESCRIPTION, TABLE)]
-    return _read(folder, tuple(one.task for one in built_in.values()), *changed)
+    files = (folder / name for name in (DESCRIPTION, TABLE))
+    return _read(
+        folder, tuple(built_in.values()), *(f.stat().st_mtime_ns for f in files if f.exists())
+    )
 
 
 @lru_cache(maxsize=16)
-def _read(folder: Path, built_in: tuple[Task, ...], *_changed: int) -> Dataset:
+def _read(folder: Path, built_in: tuple[Dataset, ...], *_changed: int) -> Dataset:
     path = folder / DESCRIPTION
     try:
-        description = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        home.check_format(description, FORMAT, path)
-        task = _task(folder, description, built_in)
-        dataset = Dataset(task, read_tidy_csv(folder / TABLE, task.fields).copy)
-        card, examples = _card(dataset), task.examples or _typical(dataset)
-        return Dataset(dataclasses.replace(task, card=card, examples=examples), dataset.read)
+        description = read_description(folder)
+        if IMPORTED not in description and not (folder / TABLE).exists():
+            raise InputError(f"its {TABLE} is missing. Train again with --data and --replace.")
+        return described(folder, description, folder / TABLE, built_in)
     except KeyError as error:
         raise InputError(f"{path} does not match its table, or lacks an entry: {error}.") from None
     except (ValueError, TypeError) as error:
         raise InputError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
+
+
+def described(
+    folder: Path,
+    description: dict[str, Any],
+    table: Path | io.StringIO | None,
+    built_in: Iterable[Dataset],
+) -> Dataset:
+    """The task of this description as it is, or will be, stored in `folder`."""
+    task = _task(folder, description, [one.task for one in built_in])
+    if IMPORTED in description or table is None:
+        return imported_dataset(task, description[IMPORTED])
+    dataset = Dataset(task, read_tidy_csv(table, task.fields).copy)
+    card, examples = _card(dataset), task.examples or _typical(dataset)
+    return Dataset(dataclasses.replace(task, card=card, examples=examples), dataset.read)
 
 
 def _task(folder: Path, description: dict[str, Any], built_in: Sequence[Task]) -> Task:
@@ -101,7 +129,8 @@ def _task(folder: Path, description: dict[str, Any], built_in: Sequence[Task]) -
     if "layout" in description:
         base = {task.name: task for task in built_in}[description["layout"]]
         files = dataclasses.replace(base.files, shareable=False)
-        shared |= {"clinic_fields": (), "clinic_examples": {}}  # it has a population of its own
+        if not description.get("clinic"):  # it has a population of its own
+            shared |= {"clinic_fields": (), "clinic_examples": {}}
         return dataclasses.replace(base, **shared, site=None, files=files, more_methods=())
     fields = tuple(map(_field, description["fields"]))
     words = (str(description["negative"]),), (str(description["positive"]),)

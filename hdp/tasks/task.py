@@ -1,17 +1,17 @@
 """A task's schema: what is predicted, and from which fields. Its patients are in a `Dataset`."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from hdp.errors import InputError
-from hdp.tasks.fields import Field, FileForms
+from hdp.tasks.fields import SHAPING, Field, FileForms
 from hdp.tasks.headers import frame_columns
 
 Values = Mapping[str, np.ndarray]
@@ -67,7 +67,7 @@ class Task:
     noun: str = "patient"  # what one row is
     site: str | None = None  # a column of hospitals, each left out of training in turn
     examples: Mapping[str, Findings] = dataclasses.field(default_factory=dict)  # all made up
-    settings: Mapping[str, float] = dataclasses.field(default_factory=dict)  # name: prevalence
+    setting: Mapping[str, Any] | None = None  # the fields of the one that it was handed over in
     derive: Callable[[Values], list[Derived]] = no_derived
     min_features: int = 1  # the fewest that feature elimination may keep
     # For the `clinic` setting, which a task with such fields has as its default.
@@ -101,6 +101,21 @@ class Task:
             {**self.examples, **self.clinic_examples},
         )
         return dataclasses.replace(self, fields=fields, examples=examples)
+
+    def shaped(self, shapes: Sequence[Mapping[str, Any]]) -> "Task":
+        """With each field as a stored `Field.shape` says that it was in training."""
+        if [(one["name"], tuple(one["level_names"])) for one in shapes] != [
+            (field.name, field.level_names) for field in self.fields
+        ]:
+            raise InputError(
+                f"The fields or levels of {self.name} have changed since it was trained. Undo "
+                f"that, or run: hdp train --task {self.name}"
+            )
+        fields = tuple(
+            dataclasses.replace(field, **{name: _hashable(shape[name]) for name in SHAPING})
+            for field, shape in zip(self.fields, shapes, strict=True)
+        )
+        return self if fields == self.fields else dataclasses.replace(self, fields=fields)
 
     def field(self, name: str) -> Field:
         return self.fields[self.names.index(name)]
@@ -144,6 +159,10 @@ class Task:
 
     def __repr__(self) -> str:
         return f"<Task {self.name}: {len(self.fields)} fields>"
+
+
+def _hashable(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
 
 
 def encode_column(field: Field, column: pd.Series | pd.DataFrame, factor: float = 1) -> np.ndarray:

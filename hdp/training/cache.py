@@ -1,6 +1,9 @@
-"""The per-user cache of fitted models and finished jobs. Losing it costs time, never an error."""
+"""The per-user cache of refitted models and finished jobs. Losing it costs time, never an error."""
 
 import importlib.metadata
+import io
+import shutil
+import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
@@ -39,9 +42,22 @@ def model_path(dataset: Dataset, name: str, params: dict[str, Any], seed: int) -
     return path_for(dataset, "models", name, [method.module], method.estimator, params, seed)
 
 
+def forget(task: str) -> None:
+    shutil.rmtree(home.cache_dir() / task, ignore_errors=True)
+
+
+def forget_other_patients(dataset: Dataset) -> None:
+    """Some cached models hold their rows, and a patient who was taken out must not stay there."""
+    marker = home.cache_dir() / dataset.name / "patients.joblib"
+    if dataset.task.folder and load(marker) != dataset.data_hash:
+        forget(dataset.name)
+        save(marker, dataset.data_hash)
+
+
 def load(path: Path) -> Any:
     try:
-        return joblib.load(path)
+        # Given the file, joblib would read for ever past the end of a damaged one.
+        return joblib.load(io.BytesIO(zlib.decompress(path.read_bytes())))
     except Exception:  # a missing or damaged pickle can raise nearly anything
         return None
 

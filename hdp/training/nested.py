@@ -50,12 +50,6 @@ def cross_validate(
             run.failures[method.name] = failed[0].reason
             continue
         run.results[method.name] = outcomes
-        if SERVED in outcomes:
-            result = outcomes[SERVED]
-            cache.save(
-                cache.model_path(dataset, method.name, result.tuned.params, seed),
-                result.predictor.estimator,
-            )
     return run
 
 

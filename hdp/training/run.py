@@ -1,16 +1,17 @@
 """A training run from start to finish: say what it costs, guard what is there, run, store."""
 
-import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from hdp import home, progress
 from hdp.errors import InputError
 from hdp.methods.budget import BUDGETS, Budget
-from hdp.methods.registry import usual_methods, with_members
+from hdp.methods.registry import METHODS, usual_methods, with_members
 from hdp.tasks import Dataset
-from hdp.training import nested, protocol, store
+from hdp.training import cache, model_file, nested, protocol, store
 from hdp.training.store import protect_fuller_run
+
+Finish = Callable[[Dataset, Path], None]  # adds files to a task's folder before it is put in place
 
 # Seconds of one core for one method on one split of a small table, as a rough mean.
 _SECONDS = {"quick": 1.0, "standard": 4.5, "paper": 60.0}
@@ -37,6 +38,10 @@ def announce(
     )
 
 
+def _folder(dataset: Dataset, out: Path | None) -> Path:
+    return out / dataset.name if out else store.output_folder(dataset.task)
+
+
 def check_replacing(
     dataset: Dataset, models: Sequence[str], budget: Budget, out: Path | None
 ) -> None:
@@ -53,14 +58,17 @@ def train_each(
     cores: int,
     out: Path | None,
     replace: bool,
-    own_files: Path | None = None,
+    finish: Finish | None = None,
 ) -> list[Path]:
     """Whatever would be refused is refused before any of the tasks is trained."""
-    for dataset in [] if replace else datasets:
-        check_replacing(dataset, models, budget, out)
+    for dataset in datasets:
+        dataset.check_has_rows()
+        home.check_ours(_folder(dataset, out))
+        if not replace:
+            check_replacing(dataset, models, budget, out)
     announce(datasets, models, budget, cores)
     return [
-        train_task(dataset, models, budget, seed, out=out, replace=replace, own_files=own_files)
+        train_task(dataset, models, budget, seed, out=out, replace=replace, finish=finish)
         for dataset in datasets
     ]
 
@@ -73,9 +81,10 @@ def train_task(
     *,
     out: Path | None = None,
     replace: bool = False,
-    own_files: Path | None = None,
+    finish: Finish | None = None,
 ) -> Path:
-    """Train and store one task. A folder of `own_files` is stored with it, and kept private."""
+    """Train and store one task, all at once. The caller holds its folder's lock."""
+    cache.forget_other_patients(dataset)
     run = nested.cross_validate(dataset, _chosen(dataset, models), budget, seed)
     for name, reason in run.failures.items():
         progress.say(f"{dataset.name}: {name} failed and is left out. {reason}")
@@ -83,9 +92,18 @@ def train_task(
         raise InputError(f"No method could be trained on {dataset.name}.")
     if not replace:
         check_replacing(dataset, list(run.results), budget, out)
-    folder = out / dataset.name if out else store.output_folder(dataset.task)
-    with store.saving(folder, nested.manifest(run), nested.tables(run)) as draft:
-        if own_files:
-            shutil.copytree(own_files, draft, dirs_exist_ok=True)  # with their permissions
+    folder, tables = _folder(dataset, out), nested.tables(run)
+    with store.saving(folder, nested.manifest(run), tables) as draft:
+        artifacts = store.open_artifacts(dataset.task, draft)
+        for name, results in run.results.items():
+            predictor, held_out = results[store.SERVED].predictor, tables["predictions"][name]
+            fitted = model_file.finish(predictor, dataset, held_out.to_numpy())
+            file = model_file.ModelFile.of(fitted, name, artifacts.version(name))
+            artifacts.model_path(name).write_bytes(file.to_bytes())
+            if file.needs_refit and not METHODS[name].members:
+                path = cache.model_path(dataset, name, file.header["settings"], seed)
+                cache.save(path, predictor.estimator)
+        if finish:
+            finish(dataset, draft)
     progress.say(f"{dataset.name}: {len(run.results)} models written to {folder}")
     return folder

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -21,7 +20,9 @@ from hdp.training.migration import current_params
 
 FORMAT = 2
 MANIFEST = home.MANIFEST
+TABLES = ("predictions", "not_done", "sites", "costs")
 RETRAIN = "Train again with --replace."
+MODELS = "models"  # the folder of the served models' files
 SERVED = "all"  # the name of the split that trains on every row
 
 
@@ -66,19 +67,30 @@ class Artifacts:
         return digest(self.entry(model), self.manifest["data_hash"], self.manifest["seed"])
 
     def check_patients(self, dataset: Dataset) -> None:
-        if self.manifest["data_hash"] != dataset.data_hash:
+        if not dataset.summary and self.manifest["data_hash"] != dataset.data_hash:
             raise InputError(
                 f"The patients of {dataset.name} have changed since it was trained. "
                 f"Run: hdp train --task {dataset.name}"
             )
 
-    def has_table(self, name: str) -> bool:
-        return (self.folder / f"{name}.csv").exists()
+    def model_path(self, model: str) -> Path:
+        return self.folder / MODELS / f"{model}.safetensors"
 
     def table(self, name: str) -> pd.DataFrame:
         if name not in self._tables:
-            self._tables[name] = pd.read_csv(self.folder / f"{name}.csv", keep_default_na=False)
+            self._tables[name] = self._read_table(name)
         return self._tables[name].copy(deep=False)
+
+    def _read_table(self, name: str) -> pd.DataFrame:
+        path = self.folder / f"{name}.csv"
+        try:
+            table = pd.read_csv(path, keep_default_na=False)
+            risks = table[[] if name == "costs" else ["row", *self.models]].to_numpy(float)
+            if name == "predictions" and not len(risks):
+                raise ValueError
+        except (OSError, ValueError, KeyError):
+            raise InputError(f"{path} is missing or damaged. {RETRAIN}") from None
+        return table
 
 
 def output_folder(task: Task) -> Path:
@@ -98,7 +110,24 @@ def open_artifacts(task: Task, folder: Path | None = None) -> Artifacts:
 
 @lru_cache(maxsize=32)
 def _read(path: Path, _changed: int) -> Artifacts:
-    return Artifacts(path.parent, home.read_json(path, FORMAT, RETRAIN))
+    manifest = home.read_json(path, FORMAT, RETRAIN)
+    check_manifest(manifest, f"{path} is damaged. {RETRAIN}")
+    return Artifacts(path.parent, manifest)
+
+
+def check_manifest(manifest: dict[str, Any], damaged: str) -> None:
+    try:
+        entries = manifest["models"].values()
+        folds = [fold for entry in entries for fold in entry["folds"].values()]
+        whole = (
+            manifest.keys() >= {"data_hash", "seed", "budget", "probes"}
+            and all(entry["probes"] and SERVED in entry["folds"] for entry in entries)
+            and all(fold.keys() >= {"params", "calibration", "threshold"} for fold in folds)
+        )
+    except (KeyError, TypeError, AttributeError):
+        whole = False
+    if not (whole and folds):
+        raise InputError(damaged)
 
 
 def protect_fuller_run(
@@ -111,7 +140,9 @@ def protect_fuller_run(
     lost = [name for name in earlier.get("models", ()) if name in METHODS and name not in models]
     if lost:
         fuller = f"also has {', '.join(lost[:3])}{' and more' if len(lost) > 3 else ''}"
-    elif list(BUDGETS).index(earlier["budget"]) > list(BUDGETS).index(budget):
+    elif earlier.get("budget") in BUDGETS and list(BUDGETS).index(earlier["budget"]) > list(
+        BUDGETS
+    ).index(budget):
         fuller = f"had the {earlier['budget']} budget"
     else:
         return
@@ -127,10 +158,9 @@ def saving(
 ) -> Iterator[Path]:
     """Replace a task's artifacts all at once. Yields the draft, for any further files."""
     with home.atomic_folder(folder) as draft:
-        if folder.exists():  # whatever else is kept there stays
-            shutil.copytree(folder, draft, dirs_exist_ok=True)
-        for name in ("sites", *tables):
-            (draft / f"{name}.csv").unlink(missing_ok=True)
+        (draft / MODELS).mkdir(exist_ok=True)
+        for name in METHODS:
+            Artifacts(draft, {}).model_path(name).unlink(missing_ok=True)
         (draft / MANIFEST).write_text(_compact_json(manifest) + "\n", encoding="utf-8")
         for name, table in tables.items():
             table.to_csv(draft / f"{name}.csv", index=False, lineterminator="\n")

@@ -5,16 +5,15 @@ import re
 from contextlib import suppress
 from dataclasses import replace as changed
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hdp import home
 from hdp.errors import InputError
+from hdp.risk.loading import load
+from hdp.risk.model import RiskModel
 from hdp.risk.setting import TRAINING, Setting
 from hdp.tasks import Task
 from hdp.training.store import open_artifacts
-
-if TYPE_CHECKING:
-    from hdp.risk.model import RiskModel
 
 FORMAT = 2
 DUE = " (due for a new validation)"
@@ -23,7 +22,7 @@ _NAME = re.compile(r"\w[\w ,.'’()-]{0,59}")
 
 
 def save_setting(
-    model: "RiskModel",
+    model: RiskModel,
     name: str,
     *,
     slope: float,
@@ -39,7 +38,7 @@ def save_setting(
         "name": name.strip(),
         "task": model.task.name,
         "model": model.name,
-        "model_version": open_artifacts(model.task).version(model.name),
+        "model_version": model.version,
         "setting": model.setting.base,
         "slope": slope,
         "intercept": intercept,
@@ -52,7 +51,7 @@ def save_setting(
     return path
 
 
-def check_name(model: "RiskModel", name: str, *, replace: bool = False) -> Path:
+def check_name(model: RiskModel, name: str, *, replace: bool = False) -> Path:
     """Where a recalibration of this name would be saved, if it may be."""
     path = _path(model.task, model.name, name)
     if path.exists() and not replace:
@@ -72,7 +71,7 @@ def saved_settings(task: Task, model_name: str) -> list[Setting]:
     return settings
 
 
-def load_setting(task: Task, name: str, model: "RiskModel | str") -> Setting:
+def load_setting(task: Task, name: str, model: RiskModel | str) -> Setting:
     model_name = model if isinstance(model, str) else model.name
     path = _path(task, model_name, name)
     if not path.exists():
@@ -114,7 +113,7 @@ def _read(path: Path, task: Task, model_name: str) -> Setting:
         setting, version = _setting(stored), stored["model_version"]
     except (ValueError, KeyError, TypeError, ZeroDivisionError):
         raise InputError(f"{path} is damaged. {_REMEDY}") from None
-    if version == artifacts.version(model_name):
+    if version == load(task.name, model_name).version:
         return setting
     # An upgrade retrains the built-in models on the same patients, and the successor's log odds
     # estimate what its forerunner's did. After the user's own training, they need not.

@@ -61,7 +61,7 @@ def test_one_command_gives_a_form_a_waterfall_a_benchmark_and_scoring(
     task = get_task("mine")
     assert len(task.fields) == 31
     assert sorted(map(str.lower, task.fields[-1].level_names)) == ["<b>both</b>", "left", "right"]
-    assert "P0001" not in "".join(path.read_text() for path in task.folder.iterdir())
+    assert "P0001" not in "".join(path.read_text() for path in task.folder.glob("*.*"))
     if os.name == "posix":
         assert not (task.folder.stat().st_mode | (task.folder / "table.csv").stat().st_mode) & 0o077
 
@@ -214,8 +214,8 @@ def test_a_task_stored_in_format_1_opens_and_a_newer_one_is_refused(tmp_path, mo
     assert light < 0.5 < heavy
 
     path = folder / "task.toml"
-    path.write_text(path.read_text().replace("format = 1", "format = 2"))
-    with pytest.raises(hdp.InputError, match="format version 2"):
+    path.write_text(path.read_text().replace("format = 1", "format = 3"))
+    with pytest.raises(hdp.InputError, match="format version 3"):
         hdp.load("sample")
 
 

@@ -12,7 +12,7 @@ import statsmodels.api as sm
 from scipy.special import expit, logit
 
 import hdp
-from hdp.risk.interval import line_covariance
+from hdp.methods.uncertainty import line_covariance
 from hdp.risk.loading import serve
 from hdp.risk.next_test import prospects
 from hdp.tasks.heart import HEART, HEART_DATA
