@@ -2,9 +2,12 @@
 
 import io
 import shutil
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import tomli_w
 
 from hdp import home, progress
 from hdp.errors import InputError
@@ -52,4 +55,5 @@ def store_proposal(proposal: Proposal, name: str, draft: Path) -> None:
 
 
 def _description(proposal: Proposal, name: str) -> dict:
-    return {"title": name, "population": "in your table"} | proposal.description
+    description = {"title": name, "population": "in your table"} | proposal.description
+    return tomllib.loads(tomli_w.dumps(description))

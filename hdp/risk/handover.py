@@ -64,7 +64,9 @@ def _checked_model(file: ModelFile) -> RiskModel:
     probes = np.array(manifest["probes"], dtype=float)
     log_odds = model.training_log_odds(probes)
     widths = model.uncertainty.half_width(model.uncertainty.terms(probes, log_odds))
-    if not (np.allclose(expit(log_odds), entry["probes"], atol=0.005) and np.isfinite(widths).all()):
+    if not (
+        np.allclose(expit(log_odds), entry["probes"], atol=0.005) and np.isfinite(widths).all()
+    ):
         raise ValueError
     return model
 

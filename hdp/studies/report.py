@@ -9,7 +9,8 @@ from hdp.results.benchmark import Benchmark, open_benchmark
 from hdp.results.wording import DEFINITIONS, label, wide
 from hdp.studies import claims, store
 from hdp.tasks import BUILT_IN
-from hdp.wording import points
+from hdp.wording import percent, points
+from hdp.results import external
 
 PATH = home.ROOT / "docs" / "results.md"
 
@@ -44,6 +45,7 @@ def render() -> str:
         f"The studies ran on the {made['budget']} budget, with seed {made['seed']}.",
         _markdown(table.assign(**{"Also measured": [" ".join(one.measured) for one in found]})),
         "\n".join(dict.fromkeys(map(_source, found))),
+        *_external(benches[0]),
         "## Heart, by subgroup",
         f"The model is {label(benches[0].artifacts.default_model)}. An intercept above 0 means "
         "that its risks were too low.",
@@ -76,6 +78,22 @@ def _default_model(bench: Benchmark) -> dict[str, object]:
         "Clearly worse": f"{(clear['difference'] > 0).sum()} of {len(tests)}",
         "Not-done shift": shift,
     }
+
+
+def _external(bench: Benchmark) -> list[str]:
+    if (found := external.external_validation(bench.dataset.task)) is None:
+        return []
+    found = found[(found["model"] == bench.artifacts.default_model) | (found["setting"] == external.PUBLISHED)]
+    found = found.assign(row=found["label"] + " (" + found["setting"] + ")")
+    table, first = wide(found, "row", intervals=True), found.groupby("row").first()
+    table.insert(0, "Mean risk", first["predicted"].map(percent))
+    table.insert(0, "Patients", first["patients"])
+    return [
+        "## External validation",
+        f"{external.ABOUT} The Benchmark page has every model. To make it again, run "
+        "`python -m hdp.studies.tehran FILE`.",
+        _markdown(table.reset_index(names="Risk")),
+    ]
 
 
 def _source(found: claims.Finding) -> str:

@@ -50,9 +50,9 @@ def test_the_form_gives_the_apis_risk_and_a_blank_is_not_done(open_app):
     assert answer(app).count('class="ill"') == round(100 * risk)
     assert waterfall_end(app) == pytest.approx(risk, abs=1e-5)
 
-    box(app, "Setting").select("Modern referral clinic (8.8%)").run()
-    assert "modern referral clinic" in answer(app)
-    modern = hdp.load("heart").at_prevalence(0.088).risk(patient)[0]
+    box(app, "Setting").select("Training population (55%)").run()
+    assert "in the 1980s" in answer(app)
+    modern = hdp.load("heart", setting="training").risk(patient)[0]
     assert waterfall_end(app) == pytest.approx(modern, abs=1e-5)
 
 

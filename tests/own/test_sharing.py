@@ -75,16 +75,24 @@ def as_after_an_upgrade():
 
 
 @pytest.mark.parametrize("name", ["ensemble", "logistic", "cnn"])
-def test_an_export_gives_the_same_answers_elsewhere_and_holds_no_row(name, mine, move_to, command, tmp_path):
+def test_an_export_gives_the_same_answers_elsewhere_and_holds_no_row(
+    name, mine, move_to, command, tmp_path
+):
     file, model = tmp_path / "model.hdp", hdp.load("mine", name)
-    figures = [line for line in command("models", "--task", "mine").stdout.splitlines() if line.startswith(name)]
+    figures = [
+        line
+        for line in command("models", "--task", "mine").stdout.splitlines()
+        if line.startswith(name)
+    ]
     assert command("export", "--task", "mine", "--model", name, "-o", file).exit_code == 0
     rows = get_dataset("mine").codes
     arrays = safetensors.numpy.load(file.read_bytes())
     text = arrays.pop("header").tobytes().decode()
     stored = np.concatenate([values.ravel().astype(float) for values in arrays.values()])
     for form in (rows, model.predictor.estimator.imputer_.fill(rows)):
-        assert not np.isclose(form[..., None], stored, rtol=1e-7, atol=0).any(axis=2).all(axis=1).any()
+        assert (
+            not np.isclose(form[..., None], stored, rtol=1e-7, atol=0).any(axis=2).all(axis=1).any()
+        )
     assert not any(all(repr(value) in text for value in row) for row in rows.tolist())
 
     move_to("empty")
@@ -96,9 +104,13 @@ def test_an_export_gives_the_same_answers_elsewhere_and_holds_no_row(name, mine,
             pd.testing.assert_frame_equal(ours.table, theirs.table, atol=1e-6)
     assert command("models", "--task", "theirs").stdout.splitlines() == figures
     TABLE.to_csv(tmp_path / "cohort.csv", index=False)
-    scored = pd.read_csv(io.StringIO(command("score", tmp_path / "cohort.csv", "--task", "theirs").stdout))
+    scored = pd.read_csv(
+        io.StringIO(command("score", tmp_path / "cohort.csv", "--task", "theirs").stdout)
+    )
     np.testing.assert_allclose(scored["risk"], model.risk(TABLE), atol=1e-6)
-    report = command("validate", tmp_path / "cohort.csv", "--task", "theirs", "-o", tmp_path / "r.html")
+    report = command(
+        "validate", tmp_path / "cohort.csv", "--task", "theirs", "-o", tmp_path / "r.html"
+    )
     assert "AUC" in report.stdout
     assert "imported without them" in command("train", "--task", "theirs").stderr
 
@@ -117,7 +129,10 @@ def test_an_imported_task_works_on_the_pages_or_they_say_why_not(mine, move_to, 
 def test_a_built_in_model_keeps_its_setting_and_needs_a_new_name(move_to):
     move_to("empty")
     patients = pd.DataFrame(HEART.extended.examples.values())
-    for name, model in {"today": hdp.load("heart"), "rare": hdp.load("heart").at_prevalence(0.1)}.items():
+    for name, model in {
+        "today": hdp.load("heart"),
+        "rare": hdp.load("heart").at_prevalence(0.1),
+    }.items():
         data = hdp.export_model(model)
         with pytest.raises(hdp.InputError, match="name of its own"):
             hdp.import_model(data)
@@ -136,7 +151,12 @@ def test_a_method_that_holds_rows_is_refused_by_name(mine, command, tmp_path):
 def test_a_truncated_altered_or_oversized_file_gets_one_clear_message(mine):
     data, rng = hdp.export_model(hdp.load("mine", "cnn")), np.random.default_rng(0)
     file = ModelFile.from_bytes(data, "")
-    wrong = [b"", b"age,sex\n1,2\n", data + b"\0" * 8, *(data[:cut] for cut in (4, 200, len(data) - 1))]
+    wrong = [
+        b"",
+        b"age,sex\n1,2\n",
+        data + b"\0" * 8,
+        *(data[:cut] for cut in (4, 200, len(data) - 1)),
+    ]
     for place in rng.integers(int.from_bytes(data[:8], "little") + 8, len(data), 30):
         wrong.append(data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :])
     changes = [
@@ -159,7 +179,11 @@ def test_no_later_default_or_edit_changes_a_stored_models_answer(mine, monkeypat
     monkeypatch.setitem(plain.Neighbours.space, "neighbours", Between(1, 1, 2))
     monkeypatch.setattr(plain.Logistic, "model", None)
     toml = mine / "task.toml"
-    toml.write_text(toml.read_text().replace("skewed = false", "skewed = true").replace("trend = 0", "trend = -1"))
+    toml.write_text(
+        toml.read_text()
+        .replace("skewed = false", "skewed = true")
+        .replace("trend = 0", "trend = -1")
+    )
     as_after_an_upgrade()
     for name, old in before.items():
         new = hdp.load("mine", name)
@@ -167,7 +191,9 @@ def test_no_later_default_or_edit_changes_a_stored_models_answer(mine, monkeypat
         assert new.version == old.version
 
 
-def test_a_refit_that_strays_is_another_version_and_loses_its_recalibration(mine, monkeypatch, command, tmp_path):
+def test_a_refit_that_strays_is_another_version_and_loses_its_recalibration(
+    mine, monkeypatch, command, tmp_path
+):
     (TABLE * [1.01, 1, 1, 1, 1, 1, 1]).to_csv(tmp_path / "new.csv", index=False)
     words = (tmp_path / "new.csv", "--task", "mine", "--model", "gradient_boosting")
     assert command("validate", *words, "--save", "Ward").exit_code == 0
@@ -214,11 +240,17 @@ def test_a_second_training_under_one_name_is_refused_while_the_first_runs(move_t
 def test_out_never_touches_files_that_hdp_did_not_make(move_to, tmp_path):
     move_to("empty")
     (folder := tmp_path / "out/mine").mkdir(parents=True)
-    files = {"table.csv": TABLE.to_csv(index=False), "manifest.json": '{"format": 1}', "sites.csv": "a"}
+    files = {
+        "table.csv": TABLE.to_csv(index=False),
+        "manifest.json": '{"format": 1}',
+        "sites.csv": "a",
+    }
     for name, text in files.items():
         (folder / name).write_text(text)
     with pytest.raises(hdp.InputError, match="did not make"):
-        hdp.train(folder / "table.csv", models=["logistic"], out=folder.parent, replace=True, **QUICK)
+        hdp.train(
+            folder / "table.csv", models=["logistic"], out=folder.parent, replace=True, **QUICK
+        )
     assert {path.name: path.read_text() for path in folder.iterdir()} == files
 
     (ours,) = train(out=tmp_path / "other")
@@ -312,7 +344,7 @@ def test_killed_at_any_step_a_task_is_the_old_or_the_new_and_the_next_run_sweeps
         assert status in (0, 9)
         assert hdp.load("mine").version in (old, new.version)
         hdp.import_model(data, replace=True)
-        assert [path for path in tasks.rglob(".*")] == []
+        assert not list(tasks.rglob(".*"))
         if status == 0:
             break
     assert step > 1

@@ -28,7 +28,7 @@ def patient(age=56, sex="male", chest_pain="atypical", **more):
 
 @pytest.fixture(scope="module")
 def model():
-    return hdp.load("heart")
+    return hdp.load("heart", setting="training")
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_next_test_offers_what_is_not_yet_done_and_averages_to_the_present_risk(
             "Thallium scan",
         ]
         for one in found:
-            assert one.weights @ one.risks == pytest.approx(served.risk(patient())[0], abs=0.1)
+            assert one.weights @ one.risks == pytest.approx(served.risk(patient())[0], abs=0.08)
         assert np.ptp(found[1].quantiles(0.05, 0.95)) > np.ptp(found[0].quantiles(0.05, 0.95))
     assert not prospects(model, HEART_DATA.table.iloc[[0]])
 

@@ -12,10 +12,11 @@ import statsmodels.api as sm
 from scipy.special import expit, logit
 
 import hdp
-from hdp.methods.uncertainty import line_covariance
+from hdp.methods.registry import METHODS
+from hdp.methods.uncertainty import find_uncertainty
 from hdp.risk.loading import serve
 from hdp.risk.next_test import prospects
-from hdp.tasks.heart import HEART, HEART_DATA
+from hdp.tasks.heart import CLEVELAND_DATA, HEART, HEART_DATA
 from hdp.training.store import open_artifacts
 
 PATIENTS = HEART_DATA.table[HEART.names]
@@ -24,7 +25,7 @@ EXAMPLES = pd.DataFrame(HEART.examples.values(), columns=HEART.names)
 
 @pytest.fixture(scope="module")
 def model():
-    return hdp.load("heart", "ensemble")
+    return hdp.load("heart", "ensemble", setting="training")
 
 
 def test_a_risk_does_not_depend_on_the_batch_or_on_the_columns_order(model):
@@ -46,7 +47,7 @@ def test_a_setting_moves_the_threshold_with_the_risks(model):
 
 def test_the_command_gives_the_apis_risk_and_explanation(model, command, tmp_path):
     EXAMPLES.to_csv(tmp_path / "in.csv", index=False)
-    for words, served in (((), model), (("--prevalence", 0.088), model.at_prevalence(0.088))):
+    for words, served in ((("--setting", "training"), model), (("--prevalence", 0.088), model.at_prevalence(0.088))):
         result = command("score", tmp_path / "in.csv", "--explain", *words)
         scored, expected = pd.read_csv(io.StringIO(result.stdout)), served.estimate(EXAMPLES)
         np.testing.assert_allclose(scored[expected.columns], expected, atol=1e-5)
@@ -82,43 +83,45 @@ def test_another_prevalence_multiplies_the_odds_and_carries_the_interval(model):
         model.at_prevalence(8.8)
 
 
-def test_the_interval_is_that_of_a_logistic_recalibration(model):
-    held_out = logit(open_artifacts(model.task).table("predictions")["ensemble"].to_numpy())
-    fit = sm.GLM(HEART_DATA.outcomes, sm.add_constant(held_out), sm.families.Binomial()).fit()
-    shown = logit(model.estimate(EXAMPLES))
-    band = logit(fit.get_prediction(sm.add_constant(shown["risk"].to_numpy())).conf_int())
-    np.testing.assert_allclose(
-        shown["risk_high"] - shown["risk_low"], np.diff(band)[:, 0], rtol=0.15
-    )
+def test_the_range_is_that_of_a_logistic_regression_on_the_fields():
+    rng, imputer = np.random.default_rng(0), hdp.load("cleveland").uncertainty.imputer
+    codes = rng.permuted(np.tile(CLEVELAND_DATA.codes, (40, 1)), axis=0)
+    log_odds = rng.normal(0, 1.5, len(codes))
+    outcomes = rng.random(len(codes)) < expit(log_odds)
+    found = find_uncertainty(imputer, codes, expit(log_odds), None)
+    terms = found.terms(codes, log_odds)
+    fit = sm.GLM(outcomes.astype(int), terms, sm.families.Binomial()).fit()
+    band = logit(fit.get_prediction(terms[:50]).conf_int())
+    np.testing.assert_allclose(2 * found.half_width(terms[:50]), np.diff(band)[:, 0], rtol=0.06)
+
+    people = np.repeat(np.arange(len(codes)), 6)  # repeated recordings do not narrow it
+    six_times = find_uncertainty(imputer, codes[people], expit(log_odds)[people], people)
+    np.testing.assert_allclose(six_times.covariance, found.covariance, atol=1e-9)
 
 
-def test_repeated_recordings_do_not_narrow_the_interval():
-    rng = np.random.default_rng(0)
-    risks = expit(rng.normal(0, 1.5, 300))
-    outcomes = (rng.random(300) < risks).astype(int)
-    once = line_covariance(risks, outcomes, None)
-    six_times = line_covariance(*(np.repeat(v, 6) for v in (risks, outcomes, np.arange(300))))
-    np.testing.assert_allclose(np.diag(six_times), np.diag(once), rtol=0.3)
+def test_the_range_widens_for_an_unusual_patient(model):
+    patients = pd.DataFrame({"age": [55, 95], "sex": ["male", "female"], "chest_pain": "atypical"})
+    found = logit(model.estimate(patients))
+    usual, unusual = found["risk_high"] - found["risk_low"]
+    assert unusual > 3 * usual
 
 
-def test_a_refit_that_strays_from_training_is_named(model):
-    assert model.version == open_artifacts(model.task).version("ensemble")
-    manifest = copy.deepcopy(open_artifacts(model.task).manifest)
-    manifest["models"]["ensemble"]["probes"][0] += 0.1
-    strayed = serve(HEART_DATA, replace(open_artifacts(HEART), manifest=manifest))
-    assert strayed.version.endswith("(local refit)")
+def test_st_elevation_and_lv_hypertrophy_are_not_good_news(model):
+    man = pd.DataFrame([{"age": 55, "sex": "male", "chest_pain": "atypical"}] * 2)
+    assert np.diff(model.risk(man.assign(st_depression=[0, -2]))) > 0.2
+    assert np.diff(model.risk(man.assign(age=65, resting_ecg=["normal", "lvh"]))) >= 0
 
 
 def test_a_deleted_damaged_or_stale_cache_is_rebuilt_by_two_processes_at_once(
     tmp_path, monkeypatch
 ):
-    expected = hdp.load("heart", "tree").estimate(EXAMPLES).to_csv()
+    expected = hdp.load("heart", "tree", "training").estimate(EXAMPLES).to_csv()
     monkeypatch.setenv("HDP_HOME", str(tmp_path))
     script = (
         "import hdp, pandas, sys; from hdp import progress; from hdp.training import cache\n"
         "cache.libraries()['numpy'] += sys.argv[1]\n"
         "fits = []\n"
-        "with progress.sent_to(fits.append): model = hdp.load('heart', 'tree')\n"
+        "with progress.sent_to(fits.append): model = hdp.load('heart', 'tree', 'training')\n"
         "print(model.estimate(pandas.DataFrame(model.task.examples.values())).to_csv(), end='')\n"
         "sys.exit(len(fits))"
     )
@@ -141,8 +144,8 @@ def test_a_deleted_damaged_or_stale_cache_is_rebuilt_by_two_processes_at_once(
 
 def test_models_lists_one_model_a_line_and_a_wrong_name_is_refused(command):
     lines = command("models").stdout.splitlines()
-    assert [line.split()[0] for line in lines][:2] == ["ensemble", "logistic"]
-    assert len(lines) == 25
+    assert [line.split()[0] for line in lines][:2] == ["ensemble", "additive"]
+    assert len(lines) == len(METHODS)
     assert command("models", "--task", "liver").exit_code == 2
     with pytest.raises(hdp.InputError, match="Choose from: ensemble"):
         hdp.load("heart", "xgb")
@@ -155,7 +158,7 @@ def test_a_model_scores_and_explains_without_its_training_patients(model):
     visit = bare.at_prevalence(0.1).consult(findings)
     assert visit.letter() == model.at_prevalence(0.1).consult(EXAMPLES.iloc[[1]]).letter()
     assert visit.explanation.risk[0] == pytest.approx(visit.risk)
-    assert bare.exhibits(findings)[0].title == "Members of the ensemble"
+    assert bare.exhibits(findings)[-1].title == "Members of the ensemble"
     with pytest.raises(hdp.InputError, match="needs the training patients"):
         prospects(bare, EXAMPLES.head(1))
 

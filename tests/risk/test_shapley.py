@@ -7,7 +7,8 @@ from hdp.methods.registry import METHODS
 from hdp.risk.setting import Setting
 from hdp.risk.shapley import shapley_values
 from hdp.risk.waterfall import steps
-from hdp.tasks import BUILT_IN
+from hdp.tasks import BUILT_IN, get_task
+from hdp.training.store import open_artifacts
 from hdp.tasks.heart import HEART, HEART_DATA
 
 pytestmark = pytest.mark.filterwarnings("ignore:::shap")
@@ -20,19 +21,17 @@ pytestmark = pytest.mark.filterwarnings("ignore:::shap")
             task, name, marks=[] if task == "heart" or name == "logistic" else pytest.mark.sweep
         )
         for task in BUILT_IN
-        for name in METHODS
+        for name in open_artifacts(get_task(task)).models
     ],
 )
 def test_contributions_reach_the_risk_and_a_test_not_done_gets_zero(task, name):
-    model = hdp.load(task, name)
+    model = hdp.load(task, name, "training")
     patients = pd.DataFrame(model.task.examples.values(), columns=model.task.names)
     explanation = model.explain(patients)
     total = explanation.base + explanation.values.sum(axis=1)
     np.testing.assert_allclose(total, model.risk(patients), atol=1e-5)
     assert (explanation.values.to_numpy()[patients.isna()] == 0).all()
     assert "local refit" not in model.version
-    # Otherwise the held-out tables would not describe the risks that are served.
-    assert np.isnan(model.averaging.codes[:, model.task.optional]).all()
 
 
 @pytest.mark.parametrize(
@@ -41,7 +40,7 @@ def test_contributions_reach_the_risk_and_a_test_not_done_gets_zero(task, name):
 def test_one_patients_values_are_those_of_shaps_exact_explainer(name):
     import shap
 
-    model, patient = hdp.load("heart", name), HEART_DATA.table.iloc[[1]]
+    model, patient = hdp.load("heart", name, "training"), HEART_DATA.table.iloc[[1]]
     nothing_known = shap.maskers.Independent(np.full((1, 13), np.nan))
     oracle = shap.explainers.Exact(model.risk_of_codes, nothing_known)(HEART.encode(patient))
     ours = model.explain(patient).to_shap()
@@ -65,9 +64,9 @@ def test_the_waterfall_ends_at_the_displayed_risk_in_any_setting(setting):
 
 
 @pytest.mark.parametrize("dataset", BUILT_IN.values(), ids=list(BUILT_IN))
-def test_the_waterfall_starts_near_the_prevalence(dataset):
-    base = hdp.load(dataset).explain(dataset.table.head(1)).base
-    assert base == pytest.approx(dataset.outcomes.mean(), abs=0.12)
+def test_the_waterfall_starts_at_the_prevalence(dataset):
+    base = hdp.load(dataset, setting="training").explain(dataset.table.head(1)).base
+    assert base == pytest.approx(dataset.outcomes.mean(), abs=0.001)
 
 
 def test_a_raised_troponin_gets_the_credit_for_a_heart_attack():
@@ -79,7 +78,7 @@ def test_a_raised_troponin_gets_the_credit_for_a_heart_attack():
 
 
 def test_a_cohorts_estimates_sum_exactly_and_are_near_the_exact_values():
-    model, patients = hdp.load("heart", "xgboost"), HEART_DATA.table.iloc[::2]
+    model, patients = hdp.load("heart", "xgboost", "training"), HEART_DATA.table.iloc[::2]
     estimated = model.explain(patients)
     np.testing.assert_allclose(
         estimated.base + estimated.values.sum(axis=1), estimated.risk, atol=1e-5
@@ -87,7 +86,7 @@ def test_a_cohorts_estimates_sum_exactly_and_are_near_the_exact_values():
     exact = model.explain(patients.head(20), exact=True)
     assert exact.exact.all()
     assert not estimated.exact[:20].any()
-    assert 0 < np.abs(estimated.values.head(20) - exact.values).mean(axis=None) < 0.009
+    assert 0 < np.abs(estimated.values.head(20) - exact.values).mean(axis=None) < 0.007
 
 
 @pytest.mark.parametrize("exact", [False, True])

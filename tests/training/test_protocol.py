@@ -1,17 +1,23 @@
 """Nothing leaks, and the committed artifacts are what the code makes."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
-from hdp.evaluation.not_done import shifts
+from hdp.evaluation.not_done import at_stage, shifts
 from hdp.methods.budget import BUDGETS
 from hdp.methods.calibration import Platt
-from hdp.methods.registry import METHODS
-from hdp.tasks import BUILT_IN, Dataset
-from hdp.tasks.heart import CLEVELAND_DATA, HEART, HEART_DATA
+from hdp.methods.registry import METHODS, usual_methods
+from hdp.methods.predictor import Predictor
+from hdp.risk.loading import stored_model
+from hdp.evaluation.metrics import estimates
+from hdp.tasks import BUILT_IN, Dataset, Field
+from hdp.tasks.heart import CLEVELAND, CLEVELAND_DATA, HEART, HEART_DATA
 from hdp.tasks.parkinsons import PARKINSONS_DATA
 from hdp.training import nested
 from hdp.training.protocol import splits
@@ -91,7 +97,7 @@ def test_altering_a_test_fold_changes_nothing_that_was_fitted_for_it(names, budg
 @pytest.mark.parametrize("dataset", BUILT_IN.values(), ids=BUILT_IN)
 def test_every_task_ships_every_model(dataset):
     artifacts = open_artifacts(dataset.task)
-    assert artifacts.models == list(METHODS)
+    assert artifacts.models == usual_methods(dataset.task.more_methods)
     assert (artifacts.manifest["budget"], artifacts.manifest["seed"]) == ("standard", 42)
     held_out = artifacts.table("predictions")
     np.testing.assert_array_equal(held_out["outcome"], dataset.outcomes)
@@ -99,16 +105,34 @@ def test_every_task_ships_every_model(dataset):
     leak = {"heart": 0.93, "cleveland": 0.93, "diabetes": 0.87, "parkinsons": 0.9}.get(
         dataset.name, 1
     )
-    assert max(roc_auc_score(dataset.outcomes, held_out[name]) for name in METHODS) < leak
-    assert {path.suffix for path in artifacts.folder.iterdir()} == {".json", ".csv"}
+    assert max(roc_auc_score(dataset.outcomes, held_out[name]) for name in artifacts.models) < leak
+    assert {path.suffix for path in artifacts.folder.glob("*.*")} == {".json", ".csv"}
+    files = {name: stored_model(artifacts, name) for name in artifacts.models}
+    assert not any(files[name].needs_refit for name in ("ensemble", "logistic", "ft_ae", "lstm"))
+    assert all(files.values())
 
 
-def test_the_heart_ensemble_does_not_regress():
-    artifacts = open_artifacts(HEART)
-    held_out = artifacts.table("predictions")
-    assert log_loss(HEART_DATA.outcomes, held_out["ensemble"]) <= 0.41
-    assert roc_auc_score(HEART_DATA.outcomes, held_out["ensemble"]) >= 0.89
-    assert shifts(held_out, artifacts.table("not_done"), ["ensemble"])["shift"].abs().max() <= 0.035
+@pytest.mark.parametrize(
+    ("dataset", "loss", "shift"), [(HEART_DATA, 0.405, 0.022), (CLEVELAND_DATA, 0.374, 0.03)], ids=repr
+)
+def test_the_ensemble_keeps_its_promises(dataset, loss, shift):
+    held_out, hidden = map(open_artifacts(dataset.task).table, ("predictions", "not_done"))
+    assert log_loss(dataset.outcomes, held_out["ensemble"]) <= loss
+    assert roc_auc_score(dataset.outcomes, held_out["ensemble"]) >= 0.89
+    assert shifts(held_out, hidden, ["ensemble"])["shift"].abs().max() <= shift
+    history = at_stage(held_out, hidden, "History")
+    assert 0.9 < estimates(history["outcome"], history["ensemble"])["slope"] < 1.1
+
+
+def test_the_held_out_tables_average_over_a_decisive_field_as_serving_does():
+    rng = np.random.default_rng(0)
+    marker = np.where(rng.random(400) < 0.4, rng.uniform(2, 9, 400), rng.random(400))
+    table = pd.DataFrame({"marker": marker, "pulse": rng.normal(size=400), "disease": marker > 1})
+    fields = tuple(Field(name=name, label=name, stage="All") for name in ("marker", "pulse"))
+    dataset = Dataset(replace(CLEVELAND, name="toy", fields=fields), table.copy)
+    run = nested.cross_validate(dataset, ["ensemble"], QUICK, 0, splits(dataset, 0)[1:3])
+    without = nested.tables(run)["not_done"].query("name == 'marker'")["ensemble"]
+    np.testing.assert_allclose(without, 0.4, atol=0.1)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +144,7 @@ def test_the_heart_ensemble_does_not_regress():
             marks=[] if name == "ensemble" or dataset == "cleveland" else pytest.mark.sweep,
         )
         for dataset in BUILT_IN
-        for name in METHODS
+        for name in usual_methods(BUILT_IN[dataset].task.more_methods)
     ],
 )
 def test_a_refitted_fold_gives_the_committed_predictions(dataset, name):
@@ -129,6 +153,8 @@ def test_a_refitted_fold_gives_the_committed_predictions(dataset, name):
     entry, inner = artifacts.entry(name)["folds"][split.name], split.part(dataset, STANDARD, 42)
     model = METHODS[name].estimator_class(dataset.task, entry["params"], 42)
     model.fit(inner.codes, inner.outcomes, inner.groups)
-    risks = expit(Platt(*entry["calibration"])(model.decision_function(dataset.codes[split.held])))
+    rows = inner.codes, inner.outcomes
+    served = Predictor(model, Platt(*entry["calibration"])).with_averaging(*rows)
+    risks = expit(served.with_adjustment(*rows).log_odds(dataset.codes[split.held]))
     committed = artifacts.table("predictions")[name].to_numpy()[split.held]
     assert np.abs(risks - committed).mean() < 0.01  # another processor rounds differently

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -26,7 +27,7 @@ def own_home(tmp_path, monkeypatch):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != "costs.csv"}
+    return {path.name: path.read_bytes() for path in folder.rglob("*.*") if path.stem != "costs"}
 
 
 def test_a_smaller_run_never_silently_replaces_a_fuller_one(command, own_home):
@@ -78,6 +79,7 @@ def test_a_folder_caught_in_mid_swap_is_put_back(tmp_path, monkeypatch):
     folder = tmp_path / "task"
     folder.mkdir()
     (folder / "kept").write_text("earlier")
+    shutil.copy(home.ARTIFACTS / "heart/manifest.json", folder)
     rename = type(folder).rename
 
     def killed_before_the_second(path, target):
@@ -115,7 +117,7 @@ def test_a_two_worker_cluster_gives_the_same_artifacts(command, tmp_path, monkey
 def test_artifacts_of_a_newer_format_or_other_patients_are_refused(tmp_path):
     manifest = open_artifacts(CLEVELAND).manifest
     for index, (change, message) in enumerate(
-        [({"format": 2}, "format version 2"), ({"data_hash": "other"}, "have changed")]
+        [({"format": 3}, "format version 3"), ({"data_hash": "other"}, "have changed")]
     ):
         (folder := tmp_path / str(index)).mkdir()
         (folder / "manifest.json").write_text(json.dumps(manifest | change))
