@@ -8,7 +8,7 @@ import shutil
 import stat
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -101,6 +101,13 @@ def atomic_folder(folder: Path) -> Iterator[Path]:
         shutil.rmtree(_previous(folder), ignore_errors=True)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def sweep(parent: Path) -> None:
+    """Clear the drafts that killed writers left of any folder here."""
+    for left in (*parent.glob(_DRAFTS + "*"), *parent.glob(_ASIDE + "*")):
+        with suppress(InputError), locked(parent / left.name.partition("-")[2]):
+            pass
 
 
 def remove_folder(folder: Path) -> None:

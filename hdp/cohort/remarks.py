@@ -148,6 +148,9 @@ def _people(cohort: Cohort) -> Iterator[Remark]:
     if repeated := int(cohort.repeated.sum()):
         text = f"{counted(repeated, 'row')} with the same findings as an earlier one."
         yield Remark("Repeats", f"{text} All are scored, and validation counts each patient once.")
+    if cohort.training.summary:
+        yield Remark("Training data", "They are not here, so no row can be checked against them.")
+        return
     rows = cohort.training_row.to_numpy()
     if not (seen := rows >= 0).any():
         yield Remark("Training data", "No row was recognised as a training patient.")

@@ -68,7 +68,7 @@ def trained_values(training: Dataset, field: Field) -> np.ndarray:
 
 
 def typical(training: Dataset, field: Field) -> float:
-    return float(np.median(values)) if len(values := trained_values(training, field)) else np.nan
+    return dict(zip(training.task.names, training.seen.median, strict=True)).get(field.name, np.nan)
 
 
 def is_something_else(column: Column, evidence: Evidence) -> str | None:

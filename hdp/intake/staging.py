@@ -27,6 +27,7 @@ def claimed(name: str | None, out: Path | None, *, replace: bool) -> Iterator[Pa
         )
     # Version 0.1.0 kept a table here while it trained, and left it if it was killed.
     shutil.rmtree(home.private_dir(stored.tasks_dir()) / ".incoming", ignore_errors=True)
+    home.sweep(stored.tasks_dir())
     folder = (out or stored.tasks_dir()) / name
     with home.locked(folder):
         if home.check_ours(folder).exists() and not replace:

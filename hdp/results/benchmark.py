@@ -198,7 +198,7 @@ def held_out_figures(dataset: Dataset, model: str) -> dict[str, list[float]]:
     if dataset.summary:
         return open_artifacts(dataset.task).manifest["held_out"][model]
     scores = open_benchmark(dataset).scores(model)[["estimate", "low", "high"]]
-    return {metric: row.round(4).tolist() for metric, row in scores.iterrows()}
+    return {metric: row.tolist() for metric, row in scores.iterrows()}
 
 
 def held_out_estimates(dataset: Dataset) -> pd.DataFrame:

@@ -5,12 +5,12 @@ import pandas as pd
 from hdp import home
 from hdp.evaluation.not_done import worst_shifts
 from hdp.evaluation.paired import LEVEL
+from hdp.results import external
 from hdp.results.benchmark import Benchmark, open_benchmark
 from hdp.results.wording import DEFINITIONS, label, wide
 from hdp.studies import claims, store
 from hdp.tasks import BUILT_IN
 from hdp.wording import percent, points
-from hdp.results import external
 
 PATH = home.ROOT / "docs" / "results.md"
 
@@ -83,7 +83,9 @@ def _default_model(bench: Benchmark) -> dict[str, object]:
 def _external(bench: Benchmark) -> list[str]:
     if (found := external.external_validation(bench.dataset.task)) is None:
         return []
-    found = found[(found["model"] == bench.artifacts.default_model) | (found["setting"] == external.PUBLISHED)]
+    found = found[
+        (found["model"] == bench.artifacts.default_model) | (found["setting"] == external.PUBLISHED)
+    ]
     found = found.assign(row=found["label"] + " (" + found["setting"] + ")")
     table, first = wide(found, "row", intervals=True), found.groupby("row").first()
     table.insert(0, "Mean risk", first["predicted"].map(percent))

@@ -16,6 +16,7 @@ from hdp.tasks.fields import Field
 from hdp.tasks.task import Task, encode_column
 
 DATA = Path(__file__).parent / "data"
+SPREAD = ("low", "median", "high")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Seen:
 
     prevalence: float
     low: np.ndarray  # of each field's codes
+    median: np.ndarray
     high: np.ndarray
 
     def unfamiliar(self, codes: np.ndarray) -> np.ndarray:
@@ -33,7 +35,7 @@ class Seen:
     def widened(self, fields: int) -> "Seen":
         """For this many fields, of which training saw nothing of the further ones."""
         unseen = np.full(fields - len(self.low), np.nan)
-        return Seen(self.prevalence, np.append(self.low, unseen), np.append(self.high, unseen))
+        return Seen(self.prevalence, *(np.append(getattr(self, one), unseen) for one in SPREAD))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,7 +78,9 @@ class Dataset:
     def seen(self) -> Seen:
         if self.summary:
             return self.summary.widened(len(self.task.fields))
-        return Seen(self.outcomes.mean(), np.fmin.reduce(self.codes), np.fmax.reduce(self.codes))
+        return Seen(
+            self.outcomes.mean(), *pd.DataFrame(self.codes).quantile([0, 0.5, 1]).to_numpy()
+        )
 
     def check_has_rows(self) -> None:
         if self.summary:

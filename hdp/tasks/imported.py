@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdp.tasks.dataset import Dataset, Seen
+from hdp.tasks.dataset import SPREAD, Dataset, Seen
 from hdp.tasks.task import Card, Task
 
 IMPORTED = "imported"  # the part of task.toml that holds them
@@ -24,8 +24,7 @@ def summaries(dataset: Dataset) -> dict[str, Any]:
             name: pd.Series(one).dropna().to_dict() for name, one in task.examples.items()
         },
         "prevalence": float(seen.prevalence),
-        "low": seen.low.tolist(),
-        "high": seen.high.tolist(),
+        **{one: getattr(seen, one).tolist() for one in SPREAD},
     }
 
 
@@ -39,9 +38,7 @@ def imported_dataset(task: Task, found: dict[str, Any]) -> Dataset:
         setting=found.get("setting"),
     )
     task.encode(pd.DataFrame(list(task.examples.values()), columns=task.names))
-    low, high = (
-        np.array(found[end], dtype=float).reshape(len(task.fields)) for end in ("low", "high")
-    )
+    spread = (np.array(found[one], dtype=float).reshape(len(task.fields)) for one in SPREAD)
     columns = [*task.names, task.outcome, *filter(None, [task.group])]
     empty = pd.DataFrame(columns=columns, dtype=float)
-    return Dataset(task, empty.copy, Seen(float(found["prevalence"]), low, high))
+    return Dataset(task, empty.copy, Seen(float(found["prevalence"]), *spread))

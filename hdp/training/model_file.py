@@ -25,7 +25,7 @@ from hdp.methods.predictor import Predictor
 from hdp.methods.registry import METHODS
 from hdp.methods.uncertainty import Uncertainty, find_uncertainty
 from hdp.tasks import Dataset, Task
-from hdp.tasks.dataset import Seen
+from hdp.tasks.dataset import SPREAD, Seen
 
 FORMAT = 2
 _HEADER, _CHECKSUM = "header", "checksum"
@@ -108,7 +108,7 @@ class ModelFile:
     @property
     def seen(self) -> Seen:
         seen = within("seen", self.numbers)
-        return Seen(seen["prevalence"].item(), seen["low"], seen["high"])
+        return Seen(seen["prevalence"].item(), *(seen[one] for one in SPREAD))
 
     def restore(self, task: Task, refit: Refit | None = None) -> Fitted:
         header, settings = self.header, self.header["settings"]

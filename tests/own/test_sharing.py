@@ -15,6 +15,7 @@ import pandas as pd
 import pytest
 import safetensors.numpy
 from sklearn.datasets import load_breast_cancer
+from threadpoolctl import threadpool_limits
 
 import hdp
 from hdp import home
@@ -313,7 +314,7 @@ def test_killed_at_any_step_a_task_is_the_old_or_the_new_and_the_next_run_sweeps
     shutil.copytree(Path(__file__).parent / "format_1", released / "tasks/mine")
     move_to("other")
     train(TABLE.iloc[:, -3:])
-    new = hdp.load("mine")
+    new, finished_jobs = hdp.load("mine"), home.cache_dir()
     data = hdp.export_model(new)
     run = {
         "training": lambda: train(TABLE.iloc[:, -3:], replace=True),
@@ -324,6 +325,7 @@ def test_killed_at_any_step_a_task_is_the_old_or_the_new_and_the_next_run_sweeps
 
     for step in range(100):
         tasks = move_to(f"step {step}", released) / "tasks"
+        shutil.copytree(finished_jobs, home.cache_dir())
         if not (child := os.fork()):
             changes = []
 
@@ -335,6 +337,7 @@ def test_killed_at_any_step_a_task_is_the_old_or_the_new_and_the_next_run_sweeps
                         os._exit(9)
 
             try:
+                threadpool_limits(1)  # a fork has none of its parent's OpenMP threads
                 sys.addaudithook(die_at_the_step)
                 run()
                 os._exit(0)
@@ -343,7 +346,7 @@ def test_killed_at_any_step_a_task_is_the_old_or_the_new_and_the_next_run_sweeps
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         assert status in (0, 9)
         assert hdp.load("mine").version in (old, new.version)
-        hdp.import_model(data, replace=True)
+        hdp.import_model(data, "mine" if work == "migration" else "another", replace=True)
         assert not list(tasks.rglob(".*"))
         if status == 0:
             break

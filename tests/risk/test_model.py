@@ -1,4 +1,3 @@
-import copy
 import io
 import pickle
 import subprocess
@@ -14,7 +13,6 @@ from scipy.special import expit, logit
 import hdp
 from hdp.methods.registry import METHODS
 from hdp.methods.uncertainty import find_uncertainty
-from hdp.risk.loading import serve
 from hdp.risk.next_test import prospects
 from hdp.tasks.heart import CLEVELAND_DATA, HEART, HEART_DATA
 from hdp.training.store import open_artifacts
@@ -47,7 +45,10 @@ def test_a_setting_moves_the_threshold_with_the_risks(model):
 
 def test_the_command_gives_the_apis_risk_and_explanation(model, command, tmp_path):
     EXAMPLES.to_csv(tmp_path / "in.csv", index=False)
-    for words, served in ((("--setting", "training"), model), (("--prevalence", 0.088), model.at_prevalence(0.088))):
+    for words, served in (
+        (("--setting", "training"), model),
+        (("--prevalence", 0.088), model.at_prevalence(0.088)),
+    ):
         result = command("score", tmp_path / "in.csv", "--explain", *words)
         scored, expected = pd.read_csv(io.StringIO(result.stdout)), served.estimate(EXAMPLES)
         np.testing.assert_allclose(scored[expected.columns], expected, atol=1e-5)

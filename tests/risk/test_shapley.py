@@ -8,8 +8,8 @@ from hdp.risk.setting import Setting
 from hdp.risk.shapley import shapley_values
 from hdp.risk.waterfall import steps
 from hdp.tasks import BUILT_IN, get_task
-from hdp.training.store import open_artifacts
 from hdp.tasks.heart import HEART, HEART_DATA
+from hdp.training.store import open_artifacts
 
 pytestmark = pytest.mark.filterwarnings("ignore:::shap")
 

@@ -9,13 +9,13 @@ from scipy.special import expit
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
+from hdp.evaluation.metrics import estimates
 from hdp.evaluation.not_done import at_stage, shifts
 from hdp.methods.budget import BUDGETS
 from hdp.methods.calibration import Platt
-from hdp.methods.registry import METHODS, usual_methods
 from hdp.methods.predictor import Predictor
+from hdp.methods.registry import METHODS, usual_methods
 from hdp.risk.loading import stored_model
-from hdp.evaluation.metrics import estimates
 from hdp.tasks import BUILT_IN, Dataset, Field
 from hdp.tasks.heart import CLEVELAND, CLEVELAND_DATA, HEART, HEART_DATA
 from hdp.tasks.parkinsons import PARKINSONS_DATA
@@ -113,7 +113,9 @@ def test_every_task_ships_every_model(dataset):
 
 
 @pytest.mark.parametrize(
-    ("dataset", "loss", "shift"), [(HEART_DATA, 0.405, 0.022), (CLEVELAND_DATA, 0.374, 0.03)], ids=repr
+    ("dataset", "loss", "shift"),
+    [(HEART_DATA, 0.405, 0.022), (CLEVELAND_DATA, 0.374, 0.03)],
+    ids=repr,
 )
 def test_the_ensemble_keeps_its_promises(dataset, loss, shift):
     held_out, hidden = map(open_artifacts(dataset.task).table, ("predictions", "not_done"))

@@ -30,9 +30,11 @@ def risk_histogram(risk: pd.Series, height: int = 300, noun: str = "patient") ->
     )
 
 
-def beside_training(cohort: Cohort) -> go.Figure:
+def beside_training(cohort: Cohort) -> go.Figure | None:
     """A small chart per field: the shares of this file's values, and of the training data's."""
     shares = dict(list(distributions(cohort).items())[: 8 * _ACROSS])
+    if not shares:  # an imported model comes without its training data
+        return None
     rows = -(-len(shares) // _ACROSS)
     chart = make_subplots(
         rows,

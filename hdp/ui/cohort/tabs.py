@@ -121,7 +121,8 @@ def how_read(scored: Scored) -> None:
     upload.corrections(cohort.table, cohort.task, cohort)
     st.caption("Numbers are given as the median, with the quartiles in brackets.")
     table(summary.field_table(cohort), "how_the_file_was_read")
-    chart(cohort_charts.beside_training(cohort), key="distributions")
+    if drawn := cohort_charts.beside_training(cohort):
+        chart(drawn, key="distributions")
 
 
 def reasons(scored: Scored) -> None:
