@@ -18,6 +18,7 @@ from hdp.tables.figures import lone_code
 from hdp.tables.questions import Choices, Question, Verdict, ask_decimal, ask_gap_code
 from hdp.tables.table import Table
 from hdp.tasks import Dataset, Field, Task
+from hdp.tasks.dataset import SPREAD
 from hdp.tasks.vocabulary import key
 
 _FAIR_SHARE = 0.15
@@ -63,12 +64,15 @@ def trained_values(training: Dataset, field: Field) -> np.ndarray:
     """Empty for the outcome, and for a field that no training patient has."""
     if field.name not in training.task.names:
         return np.empty(0)
-    codes = training.codes[:, training.task.names.index(field.name)]
+    spread = np.array([getattr(training.seen, one) for one in SPREAD])  # all that an import has
+    codes = (spread if training.summary else training.codes)[
+        :, training.task.names.index(field.name)
+    ]
     return codes[~np.isnan(codes)]
 
 
 def typical(training: Dataset, field: Field) -> float:
-    return dict(zip(training.task.names, training.seen.median, strict=True)).get(field.name, np.nan)
+    return float(np.median(values)) if len(values := trained_values(training, field)) else np.nan
 
 
 def is_something_else(column: Column, evidence: Evidence) -> str | None:
