@@ -4,7 +4,7 @@ One visit owns the findings of every task, their units, the what-if and the refe
 keyed by it, so a new visit starts with new widgets and nothing can be left over in the old ones.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -77,7 +77,18 @@ def current_visit() -> Visit:
     return held("visit", Visit)
 
 
+def on_next_patient(clear: Callable[[], None]) -> None:
+    """For a page that holds something else of this patient's."""
+    _to_clear().add(clear)
+
+
+def _to_clear() -> set[Callable[[], None]]:
+    return held("to clear", set)
+
+
 def next_patient() -> None:
+    for clear in _to_clear():
+        clear()
     _begin(Visit())
 
 

@@ -195,3 +195,13 @@ def test_a_finding_that_the_task_does_not_have_is_named(open_app):
     app = open_app(model="logistic", patient=HISTORY | {"age": 58, "ct_angiography": "positive"})
     box(app, "Task").select("cleveland").run()
     assert app.warning[0].value == "Not used in this task: CT angiography."
+
+
+def test_the_next_patient_has_no_recording(open_app):
+    app = open_app("Rhythm", model="logistic")
+    app.file_uploader[0].upload("bed_2.txt", b"812\n790\n805\n" * 100).run()
+    assert app.radio[0].value == "Your file"
+    app.switch_page("app.py").run()
+    next(one for one in app.button if one.label == "Next patient").click().run()
+    assert not app.switch_page("pages/Rhythm.py").run().exception
+    assert "Your file" not in app.radio[0].options

@@ -11,6 +11,7 @@ from hdp.rhythm.files.options import OptionNeeded, Options
 from hdp.rhythm.reader import one_record, read
 from hdp.ui import state
 from hdp.ui.frame import escape_markdown
+from hdp.ui.visit import on_next_patient
 
 _UPLOAD = "Your file"
 
@@ -29,7 +30,12 @@ def _held() -> _Held:
     return state.held("rhythm held", _Held)
 
 
+def _forget() -> None:
+    st.session_state["rhythm held"] = _Held(uploads=_held().uploads + 1)
+
+
 def pick_recording() -> None:
+    on_next_patient(_forget)
     held, row = _held(), st.container(key="recording", horizontal=True)
     # A new key empties the uploader, which would otherwise pile files up.
     key = f"rhythm upload {held.uploads}"
