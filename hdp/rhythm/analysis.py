@@ -23,6 +23,7 @@ LIMITS = (
 )
 SHORTEST_STRETCH = 40  # intervals; it must also last as long as an episode
 _MOST_LEFT_OUT = 0.25
+_YEAR = 366 * 86_400
 # AF on both sides of a gap or a calmer spell this short is one episode: AF looks regular by chance
 # for a few seconds, now and then.
 _LONGEST_BREAK = SHORTEST_EPISODE
@@ -134,6 +135,8 @@ def analyse(recording: Recording, finder: "Finder | None" = None) -> Analysis:
     """Find AF in each stretch that is long enough to judge, by default with the served model."""
     intervals = recording.intervals
     _check_intervals_left(intervals)
+    if recording.times[-1] > _YEAR:
+        raise InputError("The recording spans more than a year. Check its clock, or split it.")
     stretches = recording.stretches()
     judged = [
         stretch

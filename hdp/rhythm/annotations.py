@@ -87,7 +87,7 @@ def _frequency(first_note: str, header: bytes | None) -> float:
     found = _TIME_RESOLUTION.match(first_note) or re.match(r"(\d+\.?\d*)", stated)
     if found and float(found[1]) > 0:
         return float(found[1])
-    where = "Its .hea file does not say" if header else "The record's .hea file would say"
+    where = "its .hea file gives no rate" if header else "it came without its .hea file"
     raise OptionNeeded(
-        f"This record counts time in samples. {where} how many make a second.", "rate"
+        f"This record counts time in samples, and {where}. How many make a second?", "rate"
     )

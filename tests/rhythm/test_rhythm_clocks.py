@@ -39,6 +39,10 @@ WITH_THE_HOUR = {
     "month first": written("%m/%d/%Y %I:%M:%S.%f %p"),
     "month in words": written("%d-%b-%Y %H:%M:%S"),
     "date and time": lambda at: {"Date": at.strftime("%d/%m/%Y"), "Time": at.strftime("%X.%f")},
+    "no separators": written("%Y%m%d%H%M%S"),
+    "no colons": written("%H%M%S"),
+    "points": written("%d.%m.%Y %H.%M.%S"),
+    "three columns": lambda at: {"hour": at.hour, "minute": at.minute, "second": at.second},
     "any name": lambda at: {"Czas": at.strftime("%H:%M:%S")},
     "Excel date": lambda at: {"Time": since(at, "1899-12-30", "D")},
     "Excel time": lambda at: {"Time": since(at, at[0].normalize(), "D") % 1},
@@ -178,6 +182,8 @@ CONTRADICTED = {
     "one value a second": ({"time": range(180), "rr": MS[SECOND]}, "do not add up"),
     "every other beat": ({"time": stamps()[::2], "rr": MS[::2]}, "do not add up"),
     "unnamed samples": ({"time": stamps(), "rr": MS // 2}, "--rate"),
+    "four values a second": ({"t": np.arange(len(MS)) / 4, "rr": MS}, "outlast"),
+    "a wild reading": ({"time": stamps(gap_before(900, 1e8)), "rr": MS}, "more than a year"),
     "too long": ({"time": np.cumsum(RR) / 2, "rr": MS}, "outlast"),
 }
 

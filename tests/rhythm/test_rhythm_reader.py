@@ -95,6 +95,12 @@ LAYOUTS = {
         separator=";  ",
     ),
     "Polar hrm": lines(MS, header="[Params]\nInterval=238\n\n[HRZones]\n190\n\n[HRData]"),
+    "Polar hrm, old Mac": lines(MS, header="[HRZones]\n190\n[HRData]").replace("\n", "\r"),
+    "long, with a first value missing": lines(
+        ["IBI"] * 301, ["NA", *MS], [0, *ELAPSED], header="event,value,time"
+    ),
+    "one patient and a total": lines(["A"] * 300 + ["Total"], [*MS, MS.sum()], header="patient,rr"),
+    "parts of one recording": lines(np.arange(300) // 100, MS, header="segment id,rr"),
     "names parted by spaces": lines(ELAPSED / 1000, MS, header="Time (s) RR (ms)", separator=" "),
     "lists in cells": in_cells(lambda beats: f'"{beats}"'),
     "bars in cells": in_cells(lambda beats: "|".join(map(str, beats))),
@@ -146,6 +152,14 @@ ASKED = {
     "two unnamed columns": (lines(MS[::-1], MS, separator=";"), "column", "column 2"),
     "an unknown name": (lines(MS, header="LDH"), "column", "LDH"),
     "an unknown name in a table": (lines(range(300), MS, header="n,LDH"), "column", "LDH"),
+    "another time": (lines(MS, header="Reaction time (ms)"), "column", "Reaction time (ms)"),
+    "another interval": (lines(MS, header="Breath interval"), "column", "Breath interval"),
+    "measures of many ECGs": (lines(MS // 5, MS // 2, MS, header="PR,QT,RR"), "column", "RR"),
+    "patients 1 and 2": (
+        lines([1] * 300 + [2] * 300, [*MS, *MS], header="subject,rr"),
+        "patient",
+        "2",
+    ),
     "samples": (lines(2 * MS, header="RR_samples"), "rate", 2000),
     "beat times in samples": (lines([0, *2 * ELAPSED]), "rate", 2000),
     "patients in turn": (

@@ -17,7 +17,7 @@ _CATCH_UP = 64  # beats within which a late delivery is made good
 _COARSEST = 300  # seconds between readings
 _DRIFT = 0.05  # by which intervals and clock may disagree
 _SET_BACK = 60  # seconds; a clock that goes back by less has only been corrected
-_MOST_NEW_DAYS = 30
+_MOST_TURNS = 200  # of a dial; more steps back are rows out of order
 
 
 class UnusableClock(Exception):
@@ -67,13 +67,14 @@ def unwrap(
     """Carry on past midnight or the end of a dial, and say whether summer time ended."""
     steps, stamps = np.diff(seconds), clock.stamps
     daily = seconds.max() <= DAY and stamps is not None and stamps.time_of_day
+    dial = _HOUR if stamps and not stamps.time_of_day and seconds.max() < _HOUR else DAY
     backward, added = np.flatnonzero(steps < -_SET_BACK - tick), np.zeros(len(seconds))
     for at in backward:
         hours = round(-steps[at] / _HOUR)
         if hours and abs(steps[at] + hours * _HOUR) <= LONGEST + tick:
             added[at + 1] = hours * _HOUR
-        elif (daily or -DAY < steps[at] < -DAY / 2) and len(backward) <= _MOST_NEW_DAYS:
-            added[at + 1] = DAY
+        elif (daily or -dial < steps[at] < -dial / 2) and len(backward) <= _MOST_TURNS:
+            added[at + 1] = dial
         else:
             raise InputError(
                 f"The clock, “{clock.label}”, runs backward at line {lines[at + 1]:,}. Put the "

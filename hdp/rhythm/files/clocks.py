@@ -9,7 +9,15 @@ import pandas as pd
 from hdp.rhythm.files import names, values
 from hdp.rhythm.files.columns import runs_one_way
 from hdp.rhythm.files.layout import BeatTable
-from hdp.rhythm.files.timestamps import DAY, EPOCH, Timestamps, is_date, is_time, read_timestamps
+from hdp.rhythm.files.timestamps import (
+    DAY,
+    EPOCH,
+    Timestamps,
+    is_date,
+    is_time,
+    read_timestamps,
+    with_colons,
+)
 from hdp.rhythm.recording import Start
 
 UNITS = (1, 1e-3, 1e-6, 1e-9, 60, 3600, DAY)  # seconds in one step of a clock of numbers
@@ -56,6 +64,7 @@ class Clock:
 
 def find_clocks(table: BeatTable, besides: list[int]) -> list[Clock]:
     """The likelier first. A real clock comes before a running total, which shows no gap."""
+    table = _with_times_joined(table)
     samples = {each: values.sample(table.body[each]) for each in table.body if each not in besides}
     dates = [each for each, cells in samples.items() if is_date(cells)]
     clocks = []
@@ -79,6 +88,24 @@ def read_clock(table: BeatTable, column: int, dates: pd.Series | None = None) ->
     if _EPOCH_SECONDS[0] <= origin <= _EPOCH_SECONDS[1]:
         return Clock(f"column {column + 1}", readings, origin=origin)
     return Clock(label, readings, certain=not name or bool(names.TIME.search(name)))
+
+
+def _with_times_joined(table: BeatTable) -> BeatTable:
+    """Times written with no colons, or across three columns, in the usual form."""
+    body = table.body.copy()
+    for column in body:
+        if names.TIME.search(table.header[column]):
+            body[column] = with_colons(body[column])
+    parts = [
+        [each for each in body if name.fullmatch(table.header[each])] for name in names.CLOCK_PARTS
+    ]
+    if all(parts):
+        hours, minutes, seconds = (body.pop(found[0]) for found in parts)
+        minutes, seconds = (
+            part.str.replace(r"^(\d)\b", r"0\1", regex=True) for part in (minutes, seconds)
+        )
+        body[parts[0][0]] = hours + ":" + minutes + ":" + seconds
+    return BeatTable(table.header, body)
 
 
 def _row_numbers(cells: pd.Series) -> bool:

@@ -48,7 +48,8 @@ def one_patient(table: BeatTable, chosen: str | None) -> BeatTable:
         for column in [column for column in table.body if pattern.search(table.header[column])]:
             # A name may be written once, at the top of its rows.
             owners = table.body[column].replace("", None).ffill().bfill()
-            counts, name = owners.value_counts(sort=False), table.header[column]
+            # The last row may be a footer, such as a total.
+            counts, name = owners.iloc[:-1].value_counts(sort=False), table.header[column]
             if chosen in counts.index:
                 return table.rows(owners == chosen)
             if len(owners) < _FEWEST_ROWS * len(counts):
@@ -91,7 +92,19 @@ def beat_column(table: BeatTable, chosen: str | None) -> int:
 
 
 def is_named_rr(name: str) -> bool:
-    return _names_rr(name) or bool(names.INTERVAL.search(name) and not _names_another(name))
+    vague = names.INTERVAL.search(name) and names.could_mean_rr(name) and not _names_another(name)
+    return _names_rr(name) or bool(vague)
+
+
+def doubt(table: BeatTable, column: int) -> str | None:
+    """Why a column that no clock bears out might not hold successive beats."""
+    name = table.header[column]
+    if sum(bool(names.OTHER_MEASURE.search(other)) for other in table.header.drop(column)) > 1:
+        return "With several measures and no clock, this looks like one row for each patient."
+    alone = table.body.shape[1] == 1 or not any(map(str.isalpha, name))
+    if is_named_rr(name) or (alone and names.could_mean_rr(name)):
+        return None
+    return f"“{name[:60]}” is not a name for RR intervals."
 
 
 def continuation(table: BeatTable, column: int) -> list[int]:

@@ -9,9 +9,9 @@ from hdp.errors import InputError
 from hdp.rhythm.files.plausibility import check_intervals
 from hdp.rhythm.recording import Recording, Start
 
-_POLAR_DATA = re.compile(rb"^\W*\[HRData\]([^\[]*)", re.MULTILINE)
+_POLAR_DATA = re.compile(rb"\[HRData\]([^\[]*)")
 _POLAR_EVERY_BEAT = b"238"  # any other `Interval` is the seconds between heart rates
-_KUBIOS_DATA = re.compile(rb"^\W*RR INTERVAL DATA and SPECTRUM.*", re.MULTILINE | re.IGNORECASE)
+_KUBIOS_DATA = re.compile(rb"RR INTERVAL DATA and SPECTRUM[^\r\n]*")
 
 
 def read_polar(name: str, content: bytes) -> Recording | None:

@@ -11,7 +11,8 @@ from hdp.rhythm.files.values import numbers
 from hdp.tables.cells import tidy
 from hdp.tables.sheet import HEAD, Sheet
 
-_SPACED = r"(?!\d \d{3}$)[\d.:]+[ \t]+(?:[\d.]+|[A-Za-z](?: |$))"  # two cells, and not 1 024
+# Two cells or more, and neither 1 024 nor a date with its time.
+_SPACED = r"(?!\d \d{3}$)(?:\d[\d./-]+ )?[\d.:]+[ \t]+(?:[\d.]+(?![\d:])|[A-Za-z](?: |$))"
 _TIME_OR_LIST = r".*\d:\d\d|[\[(]?\d[\d.]+[ ,;|/\])]+(?:\d|$)|\[\]"
 
 
@@ -45,6 +46,10 @@ def find_beat_table(sheet: Sheet) -> BeatTable:
     counts = (body != "").sum()
     # Beside a lone column, a footer or a stray remark makes no second one.
     body = body.loc[:, counts >= (3 if (counts >= 3).sum() == 1 else 1)]
+    # A first row of beats whose value is unreadable is no header.
+    timed = data[:start, usual].any(axis=1)
+    if body.shape[1] > 1 and ((titles[~timed] != "").sum(axis=1) > 1).any():
+        titles = titles[~timed]
     return BeatTable(_header(titles, body.columns), body)
 
 
@@ -78,7 +83,9 @@ def _regrouped(sheet: Sheet) -> pd.DataFrame:
         numeric = cells[0].str.fullmatch(r"[-+.\d]+").to_numpy()
         alone = numeric & (sheet.widths == 1)
         split = (sheet.widths == 2) & cells[0].str.fullmatch(r"\d") & cells[1].str.fullmatch(r"\d+")
-        if split.any() and np.sum(alone | split) > 0.9 * numeric.sum():
+        above = cells[1].iloc[: np.argmax(numeric)].tail(1)
+        named = any(names.RR.search(name) or names.INTERVAL.search(name) for name in above)
+        if not named and split.any() and np.sum(alone | split) > 0.9 * numeric.sum():
             cells[0] = cells[0].mask(split, cells[0] + "," + cells[1])
             cells.loc[split, 1] = ""
     return cells

@@ -24,6 +24,8 @@ _SPARSE = 0.25  # with a larger share of empty cells, the other rows hold other 
 
 def read_rr_table(name: str, content: bytes, options: Options) -> Recording:
     table = columns.one_patient(_chosen_table(content, options.sheet), options.patient)
+    if len(table.body) < 3:
+        raise InputError(f"The recording is too short: at least {WINDOW} intervals are needed.")
     column = columns.beat_column(table, options.column)
     name = ", ".join(filter(None, (name, options.sheet, options.patient)))
     header = table.header[column]
@@ -46,12 +48,9 @@ def read_rr_table(name: str, content: bytes, options: Options) -> Recording:
     recording = Recording(intervals[:count], f"{name}: intervals in {unit}{place}.")
     recording = _with_clock(recording, clocks, cells.index.to_numpy()[:count])
 
-    vouched = recording.lost is not None or (not place and names.VAGUE.search(header))
-    if not (options.column or columns.is_named_rr(header) or _unnamed(header) or vouched):
-        text = (
-            f"“{header[:60]}” is not a name for RR intervals. Does it hold the time between beats?"
-        )
-        raise OptionNeeded(text, "column", [header])
+    if recording.lost is None and not options.column and (doubt := columns.doubt(table, column)):
+        text = f"{doubt} Does a column hold the times between one heart's successive beats?"
+        raise OptionNeeded(text, "column", [table.label(column)])
     return recording
 
 
@@ -114,7 +113,3 @@ def _with_clock(recording: Recording, clocks: list[Clock], lines: np.ndarray) ->
             if clock.certain:
                 raise
     return replace(recording, notes=tuple(notes))
-
-
-def _unnamed(header: str) -> bool:
-    return not any(map(str.isalpha, header))

@@ -18,6 +18,13 @@ _STAMP = (
     r" *(?P<zone>Z|(?:UTC|GMT)?[+-]\d\d:?(?:\d\d)?|UTC|GMT)?(?P<rest>.*)$"
 )
 _DATE = r"\d{1,4}[-./ ]\w{1,9}[-./, ]+\d{1,4}|[A-Za-z]{3,9}\.? \d\d?,? \d{4}"
+_HOUR, _SIXTY = r"([01]?\d|2[0-3])", r"([0-5]\d)"
+# 20240301T235500, 235500, and 01.03.2024 23.55.00
+_WITHOUT_COLONS = (
+    rf"^(20\d\d[01]\d[0-3]\d)[T_ -]?(\d\d){_SIXTY}{_SIXTY}(\.\d+)?$",
+    rf"^(){_HOUR}{_SIXTY}{_SIXTY}(\.\d+)?$",
+    rf"^(\S+)[ T_]{_HOUR}[.-]{_SIXTY}[.-]{_SIXTY}([.,]\d+)?$",
+)
 _MOST_DATES = 400
 _OLDEST_YEAR = 1971  # spreadsheets and unset clocks put a bare time on a day before this
 
@@ -30,6 +37,16 @@ class Timestamps:
     has_days: bool = False
     zone: datetime.timezone | None = None
     maybe_minutes: bool = False  # 12:34 is read as hours and minutes, but may not be
+
+
+def with_colons(cells: pd.Series) -> pd.Series:
+    """A plain number is told from such times because, in so many steps, it would pass 59."""
+    if cells.str.replace(r"^(\d+)\.\d+$", r"\1", regex=True).nunique() <= 60:
+        return cells
+    for pattern in _WITHOUT_COLONS:
+        if all(part.str.fullmatch(pattern).all() for part in (cells.head(), cells[cells != ""])):
+            return cells.str.replace(pattern, r"\1 \2:\3:\4\5", regex=True).str.strip()
+    return cells
 
 
 def is_time(cells: pd.Series) -> bool:
@@ -55,7 +72,10 @@ def read_timestamps(cells: pd.Series) -> Timestamps:
     hours, half = number(parts["hours"], "nan"), parts["half"].str.lower()
     hours = np.where(half == "", hours, hours % 12 + 12 * (half == "p"))
     seconds = 3600 * hours + 60 * number(parts["minutes"])
-    fraction, dates = number("0." + parts["fraction"]), (parts["date"] + parts["rest"]).str.strip()
+    fraction, dates = (
+        number("0." + parts["fraction"]),
+        (parts["date"] + " " + parts["rest"]).str.strip(),
+    )
     two_parts = (parts["seconds"] == "").all() and (dates == "").all() and (half == "").all()
     if two_parts and fraction.any():
         return Timestamps(seconds / 60 + fraction, time_of_day=False)

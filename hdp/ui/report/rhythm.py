@@ -15,6 +15,7 @@ _TITLE = "Atrial fibrillation (AF) in RR intervals"
 _MOST_EPISODES, _MOST_CHECKS = 12, 7
 _AXIS, _CHART_HEIGHT, _BARS = 8, 36, 200  # millimetres, twice, and a count
 _ROW = 4.4
+_TICKS = (30, 120, 300, 900, 3600, 3 * 3600, 12 * 3600, 86_400)  # seconds
 
 
 def rhythm_pdf(analysis: Analysis, reference: str = "", date: datetime.date | None = None) -> bytes:
@@ -25,7 +26,9 @@ def rhythm_pdf(analysis: Analysis, reference: str = "", date: datetime.date | No
     page.pen(9, MUTED)
     day = (date or datetime.date.today()).isoformat()
     page.paragraph(
-        page.clipped(printable(f"{day}  ·  {wording.how_read(analysis)}")[:500], 2.7 * WIDTH)
+        page.clipped(
+            printable(f"Printed {day}  ·  {wording.how_read(analysis)}")[:500], 2.7 * WIDTH
+        )
     )
     if reference := check_reference(reference):
         page.pen(10)
@@ -53,7 +56,7 @@ def _headline(page: Page, analysis: Analysis) -> None:
 
 def _heart_rate(page: Page, analysis: Analysis) -> None:
     """A bar for each slice of time, over the middle 80% of its beats' rates."""
-    page.heading("Heart rate a minute, with AF in orange")
+    page.heading("Beats a minute against time from the start, with AF in orange")
     end, left, width = analysis.times[-1], MARGIN + _AXIS, WIDTH - _AXIS
     bars = min(_BARS, len(analysis.times) // 8)
     slices = np.minimum(analysis.times / end * bars, bars - 1).astype(int)
@@ -78,9 +81,10 @@ def _heart_rate(page: Page, analysis: Analysis) -> None:
         page.rect(
             left + width * start / end, base - 1.5, max(width * (stop - start) / end, 0.3), 1.5, "F"
         )
-    for share in np.linspace(0, 1, 5):
-        text = wording.clock(share * end)
-        page.text(left + share * (width - page.get_string_width(text)), base + 4, text)
+    step = next((step for step in _TICKS if end / step < 9), 60 * _TICKS[-1])
+    for seconds in np.arange(0, end, step):
+        text = wording.clock(seconds)
+        page.text(left + width * seconds / end - page.get_string_width(text) / 2, base + 4, text)
     page.set_y(base + 5)
 
 

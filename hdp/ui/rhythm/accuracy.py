@@ -50,9 +50,9 @@ def _burden(rows: pd.DataFrame) -> None:
     first = rows.iloc[0]
     st.caption(
         f"{first['records']:.0f} MIT-BIH recordings, {first['hours']:.0f} hours, used for no "
-        "training or tuning. Burden error is the mean absolute error of a recording's burden, in "
-        "percentage points; MPE is that error as a share of a true burden of 1% or more. This page "
-        f"uses {store.MODELS[first['model']]}."
+        "training or tuning, though scored before. Burden error is the mean absolute error of a "
+        "recording's burden, in percentage points; MPE is that error as a share of a true burden "
+        f"of 1% or more. This page uses {store.MODELS[first['model']]}."
     )
     shown = {
         "Model": rows["model"].map(store.MODELS),

@@ -50,14 +50,16 @@ def pick_recording() -> None:
         "replaces the last.",
     )
     choices = [_UPLOAD] * bool(held.files) + list(EXAMPLES)
-    row.radio("Show", choices, key="rhythm choice", persist_state="session")
+    captions = [escape_markdown(", ".join(held.files))] if held.files else None
+    row.radio("Show", choices, captions=captions, key="rhythm choice", persist_state="session")
 
 
 def _keep_upload(key: str) -> None:
     held, session = _held(), st.session_state
     if not (files := {file.name: file.getvalue() for file in session[key]}):
         return
-    if one_record([*held.files, *files]):  # its header may come after its annotations
+    # A WFDB record's header may come after its annotations.
+    if one_record([*held.files, *files]) and held.files.keys().isdisjoint(files):
         files = held.files | files
     session["rhythm held"] = _Held(files, held.uploads + 1)
     session["rhythm choice"] = _UPLOAD
