@@ -155,7 +155,7 @@ def read_column(
 def _as_levels(column: Column) -> Column:
     field, flags = column.field, column.says.flags
     levels = np.array([level_of(field, value) for value in column.values], dtype=float)
-    gap = is_gap(column.values) | np.isin(parse_numbers(column.values), GAP_CODES)
+    gap = is_gap(column.values) | column.among(map(str, GAP_CODES))
     column = column.meaning(np.where(np.isnan(levels) & ~gap, UNREAD, levels))
     if "+" in column.words and level_of(field, "pos") == 1:
         column = column.meaning(column.decode_with({"+": "pos", "-": "neg", "−": "neg"}))

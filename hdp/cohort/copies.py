@@ -16,6 +16,7 @@ Columns = Mapping[str, Column]
 
 _AGREEMENT = 0.95
 _MANY = 20  # patients: fewer may confirm a known coding, but cannot teach a new one
+_ENOUGH = 2000  # rows, to see that a file is no copy
 _SUPPORT = 5  # patients, to learn a second word for one level
 
 
@@ -108,6 +109,12 @@ def _is_stricter(meanings: np.ndarray, tally: np.ndarray) -> bool:
 
 def _matches(original: Dataset, columns: Columns) -> np.ndarray:
     codes = stack(original.task, columns, to_match=True)
+    if len(codes) > _ENOUGH:  # a large file of strangers shows that in a sample, whatever its sexes
+        sample = codes[:: len(codes) // _ENOUGH].copy()
+        found = training_rows(original, sample) != NO_MATCH
+        sample[:, [name == "sex" for name in original.task.names]] = np.nan
+        if (found | (training_rows(original, sample) != NO_MATCH)).mean() < 0.1:
+            return np.full(len(codes), NO_MATCH)
     rows = training_rows(original, codes)
     if "sex" in columns and 2 * (rows != NO_MATCH).sum() <= len(rows) and len(rows) >= _MANY:
         sex = original.task.names.index("sex")

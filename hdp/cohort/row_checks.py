@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hdp.cohort.column import UNREAD, Column
-from hdp.tables.cells import parse_numbers, spelling
+from hdp.tables.cells import spelling
 from hdp.tasks import Dataset
 
 OK, WARNING, REJECTED = STATUSES = ("ok", "warning", "rejected")
@@ -33,7 +33,7 @@ def field_notes(dataset: Dataset, column: Column) -> Iterator[Note]:
         found.append((REJECTED, f"{name} is required", gap))
     else:
         coded = np.flatnonzero(gap & ~column.by_hand & ~column.among(dict(column.says.legend)))
-        for value in coded[~np.isnan(parse_numbers(column.values[coded]))][:_MOST_CODES]:
+        for value in [i for i in coded if any(map(str.isdigit, column.values[i]))][:_MOST_CODES]:
             text = f"{name} {spelling(column.values[value])} read as not done"
             found.append((WARNING, text, np.arange(len(gap)) == value))
             gap = gap & (np.arange(len(gap)) != value)

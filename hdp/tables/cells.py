@@ -36,6 +36,8 @@ def parse_numbers(cells: pd.Series, decimal: str | None = None) -> np.ndarray:
 
     1,234 is read by the decimal mark that the column shows, else by `decimal`, else not at all.
     """
+    if cells.empty:
+        return np.empty(0)
     text = tidy(cells)
     if not text.str.isascii().all():
         text = text.str.translate(_TO_ASCII)
