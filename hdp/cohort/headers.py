@@ -1,15 +1,10 @@
 """Which column holds which field, by its header or by the user's word."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-import pandas as pd
-
-from hdp.cohort.subjects import is_identifier
 from hdp.errors import InputError
-from hdp.tables.cells import is_gap, tidy
-from hdp.tables.heading import words_of
+from hdp.tables.heading import Heading, is_unit, words_of
 from hdp.tables.table import Table
 from hdp.tasks import BUILT_IN, Task
 from hdp.tasks.fields import SEXES
@@ -17,17 +12,10 @@ from hdp.tasks.headers import Header, describe, recognise
 from hdp.tasks.vocabulary import all_fields, key
 from hdp.wording import quoted
 
-SITES = ("hospital", "site", "centre", "center", "clinic", "dataset")
-_NO_FINDINGS = {*SITES, "date", "dob", "note", "notes", "comment", "comments", "remarks", "ward"}
-_NO_FINDINGS |= {"doctor", "physician", "visit", "phone", "address", "postcode", "initials"}
-_OURS = re.compile(r"(input_)*(risk(_low|_high)?|status|setting|model|base_risk|shap_.*)")
-_DATE = r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}\b.*"
-_MOST_WORDS = 12  # in a column that holds a category
-
 
 def match_columns(table: Table, task: Task, chosen: Mapping[str, str | None]) -> dict[int, Header]:
     """By position, the columns that may hold a field or the outcome."""
-    fields, headings = all_fields(task), table.headings
+    fields, headings = all_fields(task), _with_unit_columns(table)
     found = {i: one for i, heading in enumerate(headings) if (one := recognise(task, *heading))}
     if table.header_line is None and len(headings) - len(task.files.bare_columns) in (0, 1):
         names = (*task.files.bare_columns, task.outcome) if task.files.bare_columns else ()
@@ -49,6 +37,19 @@ def match_columns(table: Table, task: Task, chosen: Mapping[str, str | None]) ->
             header = found[place] if same else describe(fields[name], headings[place], task)
             kept[place] = replace(header, vague=False, doubt="")
     return dict(sorted(kept.items()))
+
+
+def _with_unit_columns(table: Table) -> list[Heading]:
+    """A laboratory's export may give each result's unit in the column after it."""
+    headings = list(table.headings)
+    for place, heading in enumerate(table.headings[1:], 1):
+        named = {"unit", "units", "uom"} & set(words_of(heading.name))
+        cells = table.cells.iloc[:, place].unique()[:20] if named else ()
+        if stated := [cell for cell in cells if is_unit(cell)]:
+            result = headings[place - 1]
+            below = "; ".join(filter(None, [result.below, *stated]))
+            headings[place - 1 : place + 1] = result._replace(below=below), Heading("")
+    return headings
 
 
 def _rank(task: Task, header: Header, text: str) -> tuple[bool, ...]:
@@ -113,13 +114,3 @@ def _other_task(table: Table, task: Task, found: Mapping[int, Header]) -> Task |
 
 def hints_at_outcome(task: Task, header: str) -> bool:
     return any(word.startswith(task.files.outcome_hints) for word in words_of(header))
-
-
-def may_hold_findings(header: str, cells: pd.Series) -> bool:
-    """Whether an unknown column could be a test under another name, as a name or a date cannot."""
-    if _OURS.fullmatch(header) or _NO_FINDINGS & set(words_of(header)):
-        return False
-    known = tidy(cells)[~is_gap(cells)]
-    if known.empty or is_identifier(header, cells) or known.str.fullmatch(_DATE).mean() > 0.5:
-        return False
-    return known.str.match(r"\W*\d").mean() > 0.5 or known.nunique() <= _MOST_WORDS

@@ -9,10 +9,11 @@ from hdp.cohort import outcome
 from hdp.cohort.codings import apply_coding, find_coding, settle_coding
 from hdp.cohort.column import Column, read_column
 from hdp.cohort.copies import Copy, read_as_copy
-from hdp.cohort.headers import check_columns, hints_at_outcome, match_columns, may_hold_findings
+from hdp.cohort.headers import check_columns, hints_at_outcome, match_columns
 from hdp.cohort.units import with_unit
 from hdp.cohort.verdicts import Evidence, is_something_else, judge, trained_values, typical
 from hdp.errors import InputError
+from hdp.tables.purpose import may_hold_findings
 from hdp.tables.questions import Choices, Question, Verdict
 from hdp.tables.table import Table
 from hdp.tasks import BUILT_IN, Dataset

@@ -8,13 +8,8 @@ import numpy as np
 import pandas as pd
 
 from hdp.tables.cells import is_gap, tidy
-from hdp.tables.heading import words_of
+from hdp.tables.purpose import FEW, identifies_patients
 
-_IDENTIFYING = {"id", "ids", "identifier", "mrn", "ssn", "nhs", "name", "surname", "unnamed"}
-_IDENTIFYING |= {"pid", "patid", "patientid", "subjid", "usubjid", "uuid"}
-_PERSON = {"patient", "subject", "participant", "person", "record", "case", "row", "pt"}
-_NUMBERING = {"no", "nr", "num", "number", "code"}
-_FEW = 20  # so few values may be wards or doctors
 _FEWEST = 8
 _ROWS = 20_000  # enough to judge by
 _MOST_PARTS = 6
@@ -29,19 +24,6 @@ class Subjects:
     likeness: float  # of one patient's rows: 0 is as strangers, and 1 is identical
     within: bool  # only a part of each cell names the patient, as in rec_S00_1
     may_be_measured: bool  # whole numbers under a header that does not say what they are
-
-
-def is_identifier(header: str, cells: pd.Series) -> bool:
-    words = {word for word in words_of(header) if not word.isdigit()}
-    if words & _IDENTIFYING or (words & _PERSON and words <= _PERSON | _NUMBERING):
-        return True
-    known = tidy(cells)[~is_gap(cells)]
-    if len(known) < 30 or not known.str.fullmatch(r"\d{1,18}").all():
-        return False
-    numbers = known.astype("int64")
-    counter = numbers.is_unique and numbers.max() - numbers.min() < 2 * len(numbers)
-    serial = known.str.len().nunique() == 1 and len(known.iloc[0]) >= 7
-    return bool(counter or (serial and numbers.nunique() > _FEW))
 
 
 def keys_of(cells: pd.Series) -> pd.Series:
@@ -64,7 +46,7 @@ def find_subjects(
 
 
 def _subjects(header: str, cells: pd.Series, ranks: np.ndarray) -> Subjects | None:
-    whole, named = keys_of(cells.head(_ROWS)), is_identifier(header, cells.head(_ROWS))
+    whole, named = keys_of(cells.head(_ROWS)), identifies_patients(header, cells.head(_ROWS))
     numeric = _is_numeric(whole)
     if numeric and not (named or whole.dropna().str.isdigit().all()):
         return None
@@ -120,7 +102,7 @@ def _likeness(keys: pd.Series, ranks: np.ndarray, named: bool, numeric: bool) ->
     # The intraclass correlation of each finding, and last of the outcome.
     alike = 1 - pd.DataFrame((ranks[first] - ranks[second]) ** 2).mean() / 2
     mean, outcome = float(np.nan_to_num(alike.mean())), alike.iloc[-1]
-    if named and len(distinct) > _FEW:
+    if named and len(distinct) > FEW:
         return max(mean, 0.01)
     sizes = np.bincount(numbers[numbers >= 0])
     if sizes.max() > max(0.05 * len(keys), 3 * sizes.mean()):  # as a common diagnosis would be
@@ -128,11 +110,11 @@ def _likeness(keys: pd.Series, ranks: np.ndarray, named: bool, numeric: bool) ->
     beyond_chance = mean * np.sqrt(len(first) * min(alike.count(), 4)) > 4
     fixed = outcome > 0.9 and len(first) >= 20  # as one patient's outcome is
     plain = fixed or (beyond_chance and mean > 0.7 and alike.count() > 3)
-    fits = plain or (len(distinct) > _FEW and beyond_chance and mean > 0.15)
+    fits = plain or (len(distinct) > FEW and beyond_chance and mean > 0.15)
     if numeric:  # a measurement repeats too, but neither in runs nor equally often
         regular = (np.diff(numbers) == 0).sum() > 0.9 * len(
             first
         ) or sizes.std() < 0.1 * sizes.mean()
-        scattered = plain and mean > 0.3 and _FEW < len(distinct) < 0.7 * len(keys)
+        scattered = plain and mean > 0.3 and FEW < len(distinct) < 0.7 * len(keys)
         fits = fits and ((regular and (fixed or mean > 0.4)) or scattered)
     return max(mean, 0.01) if fits else 0

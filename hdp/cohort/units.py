@@ -45,13 +45,17 @@ def rival_units(column: Column, typical: float) -> list[Unit]:
     def distance(factor: float) -> np.ndarray:
         return np.abs(np.log(numbers * factor / typical))
 
-    def share_nearer(unit: Unit) -> float:
+    def suits_better(unit: Unit) -> bool:
         start = _RARE * (unit in column.field.stated_units)
-        return float(np.mean(distance(unit.factor) + start < distance(factor)))
+        nearer = distance(unit.factor) + start < distance(factor)
+        # Two laboratories in one column: the smaller unit's results are whole numbers.
+        whole = nearer & (numbers % 1 == 0) & (unit.factor < factor)
+        mixed = not stated and whole.sum() > 2 and whole.mean() >= 0.15
+        return bool(mixed or nearer.mean() > (0.9 if stated else 0.5))
 
     # A rare unit is suspected only where the field's own is ruled out.
     suspects = [u for u in possible if column.unit_inferred or u not in column.field.stated_units]
-    return [unit for unit in suspects if share_nearer(unit) > (0.9 if stated else 0.5)]
+    return [unit for unit in suspects if suits_better(unit)]
 
 
 def _numbers(column: Column) -> np.ndarray:

@@ -7,11 +7,12 @@ import pandas as pd
 
 from hdp.cohort.reader import Cohort, cohort_from_table, open_table
 from hdp.cohort.remarks import read_as, remarks
-from hdp.cohort.subjects import find_subjects, is_identifier, keys_of
+from hdp.cohort.subjects import find_subjects, keys_of
 from hdp.errors import InputError
 from hdp.intake import checks, infer
 from hdp.tables.cells import letters
 from hdp.tables.opening import open_source
+from hdp.tables.purpose import is_identifier
 from hdp.tables.questions import Choices, Question, Verdict
 from hdp.tables.sheet import Source
 from hdp.tables.table import Table

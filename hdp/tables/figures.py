@@ -41,6 +41,7 @@ def read_figures(cells: pd.Series, table: Table, decimal: str | None = None) -> 
         ornate &= np.isnan(parse_numbers(text, "."))
         bare = text[ornate].str.replace(_LIMIT, "", regex=True)
         limits[ornate] = bare != text[ornate]
+        bare = bare.str.replace(r"^([0-9.,]+)-$", r"-\1", regex=True)
         pairs = bare.str.extract(_PAIR)
         paired = pairs[0].astype(float) > pairs[1].astype(float)
         diastolic[ornate] = pairs[1].astype(float).where(paired)

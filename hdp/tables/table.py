@@ -136,6 +136,8 @@ def _further_rows(header: list[str], rows: list[list[str]]) -> int:
 def _describes(header: list[str], row: list[str], *body: list[str]) -> bool:
     """A patient's row has figures, or words that others share. A header row has neither, and has
     a unit, a legend, the parts of a merged header, or words over columns of figures."""
+    if not "".join(row).strip("-–—= "):  # a rule under the header, or "no unit" throughout
+        return True
     signs = 0.0
     for name, cell, *below in zip(header, map(str.strip, row), *body, strict=True):
         if cell.lower() in GAP_WORDS or _RANGE.fullmatch(cell):
@@ -158,7 +160,7 @@ def _headings(rows: list[list[str]], best: int, last: int, lines: pd.Index) -> l
     headings: list[Heading] = []
     for place, name in enumerate(rows[best]):
         cells = (row[place].strip() for row in rows[best + 1 : last + 1])
-        below = "; ".join(cell for cell in cells if cell.lower() not in GAP_WORDS)
+        below = "; ".join(cell for cell in cells if cell.strip("-=").lower() not in GAP_WORDS)
         above, left = "" if title else over[place], headings[-1] if headings else Heading("")
         if is_unit(above):
             above, below = "", below or above

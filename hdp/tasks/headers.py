@@ -1,4 +1,4 @@
-"""Which field a header names, and what else it says. Files and DataFrames share these rules."""
+"""Which field a header names, and what else it says."""
 
 import re
 from collections.abc import Mapping
@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from hdp.errors import InputError
 from hdp.tables.cells import GAP_WORDS, spelling
 from hdp.tables.heading import (
     Heading,
@@ -24,11 +23,9 @@ from hdp.tasks.vocabulary import (
     level_of,
     own_words,
     phrased,
-    resembles,
     spelled,
     units,
 )
-from hdp.wording import quoted
 
 if TYPE_CHECKING:
     from hdp.tasks.task import Task
@@ -36,7 +33,6 @@ if TYPE_CHECKING:
 _LONGEST = 300  # characters of a header
 _ABOUT_TYPE = {"number", "numeric", "integer", "int", "float", "text", "string", "code", "coded"}
 _ABOUT_TYPE |= {"binary", "categorical", "continuous", "required", "optional", "count", "range"}
-_SLIP = 0.86  # how alike a misspelt header is to its field's name
 
 
 @dataclass(frozen=True)
@@ -143,7 +139,10 @@ def describe(field: Field, heading: Heading, task: "Task") -> Header:
             stated += [own.unit.name] if own.unit else []
             continue
         codes, rest = take_legend(text)
-        legend |= {code: word for code, word in codes.items() if _is_code(field, code, word)}
+        codes = {code: word for code, word in codes.items() if _is_code(field, code)}
+        for code, word in max(codes, _legend_in_order(field, text), key=len).items():
+            agrees = level_of(field, legend.get(code, word)) == level_of(field, word)
+            legend[code] = word if agrees else f"{legend[code]} or {word}"
         known = [part for part in (rest, *brackets(rest)) if key(part) in units(field)]
         stated += known or _measures(rest)
     if field.levels:
@@ -164,45 +163,18 @@ def _measures(text: str) -> list[str]:
     return bracketed or take_units(re.sub(r"\d+[ _-]*(?:year|month|week|day)s?", "", text))[0]
 
 
-def _is_code(field: Field, code: str, word: str) -> bool:
+def _legend_in_order(field: Field, text: str) -> dict[str, str]:
+    """Of two levels however they are written, as in "M/F = 0/1" or sex_0male_1female."""
+    words = words_of(text) if len(field.levels) == 2 else []
+    codes = [word for word in words if word.isdigit() and len(word) == 1]
+    meanings = [word for word in words if not word.isdigit() and level_of(field, word) is not None]
+    return dict(zip(codes, meanings, strict=True)) if len(codes) == len(meanings) == 2 else {}
+
+
+def _is_code(field: Field, code: str) -> bool:
     """In "Sex: M/F" nothing is one."""
     return code.lstrip("-").isdigit() or bool(field.levels and key(code) not in own_words(field))
 
 
 def _yes_or_no(legend: Mapping[str, str]) -> bool:
     return {spelling(word) for word in legend.values()} <= {"yes", "no", "true", "false"}
-
-
-@lru_cache(maxsize=64)
-def frame_columns(task: "Task", headers: tuple[str, ...]) -> dict[str, tuple[int, float]]:
-    """Per field of a DataFrame, its column's place and the factor to its own unit.
-
-    A column whose meaning would take its values to settle is refused: that is the reader's work.
-    """
-    exact = {name: (headers.index(name), 1.0) for name in task.names if name in headers}
-    found = dict(exact)
-    for place, text in enumerate(headers):
-        if text in (*exact, task.outcome):
-            continue
-        header = recognise(task, text)
-        field = header.field if header else resembles(task, text, _SLIP) if task.layout else None
-        if field is None or field.name in (*exact, task.outcome):
-            continue
-        if header is None or field.name in found or not _is_plain(header):
-            raise InputError(
-                f"Column {text!r} looks like {field.name!r}. Rename it, or read the table with "
-                "hdp.read_cohort, which also settles its unit and its codes."
-            )
-        found[field.name] = place, header.unit.factor if header.unit else 1.0
-    if headers and not found:
-        raise InputError(
-            f"No column is a field of {task.name}: {quoted(headers)}. Its fields are "
-            f"{', '.join(task.names)}."
-        )
-    return found
-
-
-def _is_plain(header: Header) -> bool:
-    unit_unknown = header.field.other_units and not header.unit
-    coded = header.legend or header.flags is not None
-    return not (header.vague or header.foreign_unit or unit_unknown or coded)

@@ -1,6 +1,7 @@
 """A task's schema: what is predicted, and from which fields. Its patients are in a `Dataset`."""
 
 import dataclasses
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +13,8 @@ import pandas as pd
 
 from hdp.errors import InputError
 from hdp.tasks.fields import SHAPING, Field, FileForms
-from hdp.tasks.headers import frame_columns
+from hdp.tasks.frame_columns import frame_columns
+from hdp.wording import quoted
 
 Values = Mapping[str, np.ndarray]
 Findings = Mapping[str, float | str | None]
@@ -135,7 +137,13 @@ class Task:
         A category becomes its level's position. Columns are known by the names that files use,
         and those that are plainly no field are ignored.
         """
-        found = frame_columns(self, tuple(map(str, patients.columns)))
+        found, unrecognised = frame_columns(self, tuple(map(str, patients.columns)))
+        if unrecognised:
+            warnings.warn(
+                f"Tests are missing, and may be in {quoted(unrecognised)} (not recognised). "
+                "Rename or drop those columns.",
+                stacklevel=2,
+            )
         codes = np.full((len(patients), len(self.fields)), np.nan)
         for index, field in enumerate(self.fields):
             if field.name in found:

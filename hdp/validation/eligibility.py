@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from hdp.cohort.headers import SITES
 from hdp.cohort.reader import Cohort
 from hdp.cohort.remarks import stricter_outcome
 from hdp.cohort.subjects import Subjects, find_subjects
@@ -18,6 +17,7 @@ from hdp.risk.model import RiskModel
 from hdp.risk.setting import TRAINING
 from hdp.risk.source import RiskSource
 from hdp.tables.cells import letters
+from hdp.tables.purpose import SITES
 
 _MOST_SITES = 12
 

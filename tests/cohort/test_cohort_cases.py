@@ -111,6 +111,11 @@ def test_three_visits_are_no_more_evidence_than_one(model):
     assert width(visits) == pytest.approx(width(hdp.validate(model, hdp.read_cohort(first))), 0.2)
 
 
+def test_doctors_are_not_taken_for_patients(model, clinic):
+    cohort = hdp.read_cohort(clinic[:300].assign(doctor_id=np.arange(300) % 30))
+    assert not hdp.validate(model, cohort).grouped
+
+
 def test_a_value_below_the_limit_is_read_and_noted():
     cohort = case("troponin_below_limit.csv", "heart_attack")
     assert len(cohort.patients) == 300

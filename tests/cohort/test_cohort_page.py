@@ -2,9 +2,11 @@
 
 import csv
 
+import pandas as pd
 import pytest
 
 import hdp
+from hdp.tables.export import to_excel
 from hdp.tasks import BUILT_IN
 from hdp.tasks.heart import HEART
 from hdp.validation.recalibration import saved_settings
@@ -75,6 +77,37 @@ def test_a_column_and_a_value_are_mapped_by_hand(upload, made_up, model):
     assert "sex must be one of" in app.info[0].value
     labelled(app.selectbox, "“H”").select("Male").run()
     assert model.risk(patients) == risks_shown(app)
+
+
+def test_the_mapping_stays_open_until_all_is_settled_and_is_offered_again(
+    upload, made_up, model, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HDP_HOME", str(tmp_path))
+    german = {"age": "Alter", "resting_bp": "Blutdruck", "max_heart_rate": "Puls max"}
+    patients = made_up(6, gaps=0)
+    app = upload(patients.rename(columns=german))
+    for label, column in ("Age", "1: Alter"), ("Systolic", "4: Blutdruck"):
+        labelled(app.selectbox, label).select(column).run()
+        assert "'Puls max' could not be recognised" in app.warning[0].value
+        assert app.expander[0].proto.expanded
+    labelled(app.selectbox, "Peak heart").select("8: Puls max").run()
+    assert not app.warning
+    assert model.risk(patients) == risks_shown(app)
+    labelled(app.text_input, "Mapping").set_value("Monthly")
+    labelled(app.button, "Save the mapping").click().run()
+    open_tab(app, "How your file was read")
+
+    patients = made_up(4, seed=3, gaps=0)
+    app = upload(patients.rename(columns=german))
+    labelled(app.button, "Use the saved mapping").click().run()
+    assert model.risk(patients) == risks_shown(app)
+
+
+def test_an_empty_sheet_still_offers_the_others(upload, made_up):
+    app = upload(to_excel({"Data": made_up(3), "Blank": pd.DataFrame()}))
+    labelled(open_tab(app, "How your file was read").selectbox, "Read another").select("Blank")
+    assert "That sheet is empty" in open_tab(app, "How your file was read").error[0].value
+    assert not labelled(app.selectbox, "Read another").select("Data").run().error
 
 
 def test_a_file_that_cannot_be_read_gets_one_message(upload):

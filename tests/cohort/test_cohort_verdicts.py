@@ -32,6 +32,11 @@ def column(header, cells, task="heart", **options):
         ("Sex (male=0, female=1)", [0, 1], "sex", ["male", "female"]),
         ("Sex (1 - female, 2 - male)", [1, 2], "sex", ["female", "male"]),
         ("Gender: 1=F 2=M", [1, 2], "sex", ["female", "male"]),
+        ("Sex (M/F = 0/1)", [0, 1], "sex", ["male", "female"]),
+        ("Sex (0/1: male/female)", [0, 1], "sex", ["male", "female"]),
+        ("oldpeak", ["0.5-", 1], "st_depression", [-0.5, 1]),
+        ("Calcium score (Agatston units)", [120], "calcium_score", [120]),
+        ("chol;unit", ["2.4;g/L"], "cholesterol", [240]),
         ("Sex (1=female)", [0, 1], "sex", ["male", "female"]),
         ("Sex (M=female, H=male)", ["H", "M"], "sex", ["male", "female"]),
         ("female", [0, 1], "sex", ["male", "female"]),
@@ -102,6 +107,9 @@ def test_troponin_as_laboratories_report_it(header, cells, meant):
     ("header", "cells"),
     [
         ("troponin", ["<5", 7, 0, 0.5, 12]),
+        ("troponin", [0.004, 0.01, 0.008, 0.003, 0.02, 5, 8, 14]),
+        ("troponin;Unit", ["0.004;ng/mL", "0.9;ng/L"]),
+        ("CK-MB;CK-MB units", ["14;U/L"]),
         ("troponin (ng/mL)", [3, 5, 8, 4, 62]),
         ("troponin (ng/L)", [0.003, 0.005, 0.008, 0.004, 0.062]),
         ("troponin (ng/L)", ["1.250", 14, "2.300", 5]),
@@ -153,6 +161,18 @@ def test_names_dates_and_sites_raise_no_warning():
 def test_a_first_patient_is_not_taken_for_a_second_header_row(read):
     for first in "sixty,M,typical,", "61 y,F,atypical,240 mg/dL", "NA,F,none,pending":
         assert len(read(f"age,sex,cp,chol\n{first}\n50,M,none,200\n55,M,none,210\n").checks) == 3
+
+
+def test_a_legend_in_any_spelling_holds_and_two_that_differ_are_asked_about(read):
+    text = "age,g_0male_1female,cp\n-,-,-\n50,0,none\n"
+    assert read(text, columns={"column 2": "sex"}).patients["sex"].tolist() == ["male"]
+    with pytest.raises(Question):
+        read("age,sex (1=male),cp\nyears,1=female,\n50,1,none\n51,1,none\n")
+
+
+def test_a_frame_is_warned_of_as_a_files_rows_are(model, made_up):
+    with pytest.warns(UserWarning, match="may be in 'Blutdruck'"):
+        model.risk(made_up(3).rename(columns={"resting_bp": "Blutdruck"}).assign(id=1))
 
 
 def test_a_row_above_the_header_is_evidence_too(read):
