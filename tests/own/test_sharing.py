@@ -123,6 +123,9 @@ def test_an_imported_task_works_on_the_pages_or_they_say_why_not(mine, move_to, 
     for page in ("Patient", "Compare"):
         assert open_app(page, **state).get("plotly_chart")
     assert not open_app("Cohort", **state).error
+    app = open_app(**state, tab="Next test")
+    assert "imported without them" in app.info[0].value
+    assert app.slider[0].label == "Decision points"
     for page in ("Benchmark", "Data"):
         assert any("imported without them" in one.value for one in open_app(page, **state).info)
 

@@ -15,6 +15,11 @@ from hdp.ui.visit import decision_points
 
 
 def next_test(answer: Consultation) -> None:
+    if answer.model.patients is None:
+        st.info("This tab draws on the training patients, and the model was imported without them.")
+        if not answer.model.clinic:
+            _move_points(answer)
+        return
     if found := prospects(answer.model, answer.patient, answer.points):
         chart(prospect_ranges(found, answer.risk, answer.points), key="next test")
         dots = "Dots are a test’s possible results, weighed by published figures. "
@@ -32,10 +37,11 @@ def next_test(answer: Consultation) -> None:
             "have no patients from a present-day clinic to measure them on."
         )
     else:
-        _at_decision_points(answer)
+        _move_points(answer)
+        _performance(answer)
 
 
-def _at_decision_points(answer: Consultation) -> None:
+def _move_points(answer: Consultation) -> None:
     task = answer.model.task
 
     def move(percents: tuple[int, ...]) -> None:
@@ -44,6 +50,10 @@ def _at_decision_points(answer: Consultation) -> None:
     ends = tuple(round(100 * point) for point in answer.points)
     slider = partial(st.slider, "Decision points", 1, 99, ends, format="%d%%")
     bound(slider, f"decision points {task.name}", ends, move)
+
+
+def _performance(answer: Consultation) -> None:
+    task = answer.model.task
     table = held_out_performance(answer.model, answer.points).dropna()
     table["shown"] = [
         f"{row.estimate:.0%} ({100 * row.low:.0f} to {100 * row.high:.0f})"
