@@ -5,7 +5,7 @@ from pathlib import PurePath
 import streamlit as st
 
 from hdp.cohort import scoring, summary
-from hdp.cohort.remarks import remarks
+from hdp.cohort.remarks import NOT_RECOGNISED, remarks
 from hdp.tables import export
 from hdp.ui import session
 from hdp.ui.cohort import state, upload
@@ -70,7 +70,7 @@ with st.container():
     if setting != model.setting:
         model = model.in_setting(setting)
     scored = state.scored(file, cohort, model)
-    found = [remark for remark in remarks(cohort, model) if remark.check]
+    found = [r for r in remarks(cohort, model) if r.check and r.topic != NOT_RECOGNISED]
     points = [f"**{remark.topic}.** {escape_markdown(remark.text)}" for remark in found]
     if points := points + [escape_markdown(task.caution)] * bool(task.caution):
         st.info("  \n".join(points))

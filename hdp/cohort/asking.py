@@ -84,7 +84,9 @@ def ones_and_twos(column: Column) -> Question:
     if np.isfinite(column.meanings[column.among("2")]).all():
         grades = {"0": "0", "1": "1", "2": "1"}
         answers.append(values_answer(column.field.name, "1 and 2 are grades of it", grades))
-    return Question(f"{column.header!r} holds 0, 1 and 2, and has only two meanings.", answers)
+    return Question(
+        f"{column.header!r} holds 0, 1 and 2, but {column.field.name} has two values.", answers
+    )
 
 
 def misfits(column: Column, counts: np.ndarray, address: str, notes: Sequence[str]) -> Question:

@@ -16,6 +16,7 @@ from hdp.wording import counted, quoted
 if TYPE_CHECKING:
     from hdp.risk.model import RiskModel
 
+NOT_RECOGNISED = "Not recognised"
 _LISTED = 12  # values of one column
 
 
@@ -81,7 +82,7 @@ def _columns(cohort: Cohort) -> Iterator[Remark]:
         if cohort.unrecognised:
             text += " Tests are missing, so map any of these that holds one."
             text += f" {mappings.offer(task, cohort.table)}".rstrip() * (not cohort.choices.by_hand)
-        yield Remark("Not recognised", text, bool(cohort.unrecognised))
+        yield Remark(NOT_RECOGNISED, text, bool(cohort.unrecognised))
     for verdict in unused:
         if verdict.reason and verdict.field != task.outcome:
             yield Remark("Not used", f"{quoted([verdict.header])}: {verdict.reason}.", True)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from hdp.tables.cells import GAP_WORDS, spelling
@@ -23,6 +22,7 @@ from hdp.tasks.vocabulary import (
     level_of,
     own_words,
     phrased,
+    sounds_familiar,
     spelled,
     units,
 )
@@ -49,10 +49,9 @@ class Header:
     doubt: str = ""  # a second header row that is not understood
 
 
-@lru_cache(maxsize=4096)
 def recognise(task: "Task", name: str, below: str = "", above: str = "") -> Header | None:
     """Words that are not understood, as in "Cholesterol (HDL)", leave a header unknown."""
-    if len(name) > _LONGEST:
+    if len(name) > _LONGEST or not sounds_familiar(task, name, below, above):
         return None
     heading, plain = Heading(name, below, above), _plain(below)
     # "Blood pressure" over "Systolic" says more than either; a label may be all that is known.

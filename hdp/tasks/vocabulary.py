@@ -130,6 +130,18 @@ def own_words(field: Field) -> frozenset[str]:
     return frozenset().union(*(one for one in _phrases(field) if len(one) <= _LONGEST_PHRASE))
 
 
+@lru_cache(maxsize=32)
+def _starts(task: "Task") -> frozenset[str]:
+    words = [word for field in all_fields(task).values() for word in own_words(field)]
+    return frozenset(word[:3] for word in (*words, *_spellings(task), "male", "female"))
+
+
+def sounds_familiar(task: "Task", *texts: str) -> bool:
+    """A quick first test, as every cell near the top of a file may be a header."""
+    words = (word for text in texts if text for word in (key(text), *words_of(text)))
+    return any(word[:3] in _starts(task) for word in words)
+
+
 def phrased(task: "Task", text: str) -> Name | None:
     """The one field that these words name, in any order, cut short or at length.
 

@@ -20,7 +20,7 @@ from hdp.tasks.vocabulary import all_fields, unit_names
 from hdp.ui.cohort import state
 from hdp.ui.frame import escape_markdown
 
-_ACROSS = 5
+_ACROSS = 7
 _MOST_VALUES = 15
 _ENCODINGS = {
     "Unicode (UTF-8)": "utf-8",
@@ -41,10 +41,13 @@ _ENCODINGS = {
 def panel(table: Table, task: Task, cohort: Cohort | None, *, expanded: bool) -> None:
     """Each choice applies at once."""
     choices, task = state.choices(task), task.extended
-    found = match_columns(table, task, choices.columns)
-    if cohort:
-        found = {i: header for i, header in found.items() if cohort.verdicts[i].state != "unused"}
     with st.expander("Map columns and values by hand", expanded):
+        try:
+            found = match_columns(table, task, choices.columns)
+        except InputError:  # the page says which choice no longer suits, and Undo clears it
+            found = {}
+        if cohort:
+            found = {i: one for i, one in found.items() if cohort.verdicts[i].state != "unused"}
         _columns(table, task, found, cohort)
         _values(table, task, found, cohort)
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -53,20 +56,12 @@ def panel(table: Table, task: Task, cohort: Cohort | None, *, expanded: bool) ->
                 pick_sheet([*table.other_sheets, ALL_SHEETS])
             if table.separator:
                 pick_encoding(task)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
             if cohort and cohort.unrecognised:
-                declined = Choices(columns=dict.fromkeys(cohort.unrecognised))
-                st.button(
-                    "The other columns hold no test",
-                    type="primary",
-                    on_click=state.choose,
-                    args=(task, declined),
-                )
-            unchanged = choices == Choices()
-            st.button(
-                "Undo my choices", disabled=unchanged, on_click=state.choose, args=(task, None)
-            )
-            if cohort and not unchanged:
+                declined = task, Choices(columns=dict.fromkeys(cohort.unrecognised))
+                st.button("The other columns hold no test", on_click=state.choose, args=declined)
+            if choices != Choices():
+                st.button("Undo my choices", on_click=state.choose, args=(task, None))
+            if cohort and choices != Choices():
                 _save(cohort)
 
 
@@ -135,7 +130,7 @@ def _columns(table: Table, task: Task, found: Mapping[int, Header], cohort: Coho
     fields = list(all_fields(task).values())
     for number, field in enumerate(fields):
         if number % _ACROSS == 0:
-            boxes = st.columns(_ACROSS)
+            boxes = st.columns(_ACROSS, gap="xsmall", vertical_alignment="bottom")
         held = [place for place, header in found.items() if header.field.name == field.name]
         shared = (
             [cohort.columns[field.name].place] if cohort and field.name in cohort.columns else []
@@ -146,9 +141,9 @@ def _columns(table: Table, task: Task, found: Mapping[int, Header], cohort: Coho
             state.choose(task, Choices(columns={table.address(i): to for i, to in places.items()}))
 
         with boxes[number % _ACROSS]:
-            role = " (required)" if field.required else " (outcome)" * (field.name == task.outcome)
             now = None if len(held) > 1 else [*held, *shared, -1][0]
-            _select(field.label + role, options, now, change, about=field.name)
+            label = "Outcome" if field.name == task.outcome else field.label
+            _select(label + " (required)" * field.required, options, now, change, about=field.name)
 
 
 def _values(table: Table, task: Task, found: Mapping[int, Header], cohort: Cohort | None) -> None:

@@ -84,8 +84,10 @@ def read_or_ask(file: state.Upload, task: Task) -> Cohort:
                 "far off."
             )
     if refusal or (cohort and _is_mapping(cohort)):
-        unsettled = bool(cohort and cohort.unrecognised) or not isinstance(refusal, Question | None)
-        mapping.panel(table, task, cohort, expanded=unsettled or state.choices(task).by_hand)
+        unanswerable = refusal is not None and not getattr(refusal, "answers", ())
+        unsettled = unanswerable or bool(cohort and cohort.unrecognised)
+        expanded = unsettled or bool(state.choices(task).columns)
+        mapping.panel(table, task, cohort, expanded=expanded)
     if refusal or cohort is None:
         st.stop()
     return cohort
