@@ -181,8 +181,9 @@ def _by_legend(column: Column) -> Column:
             level = flags if spelling(word) in ("yes", "true") else 1 - flags
         gap = word.lower() in GAP_WORDS
         legend[spelling(code)] = level if level is not None else np.nan if gap else UNREAD
-    if len(field.levels) == 2 and list(legend) == ["1"] and np.isfinite(legend["1"]):
-        legend["0"] = 1 - legend["1"]
+    for named, other in "10", "01":  # of 0 and 1, one tells the other
+        if len(field.levels) == 2 and list(legend) == [named] and np.isfinite(legend[named]):
+            legend[other] = 1 - legend[named]
     # One that only names a code for a gap leaves the others as they were.
     defines = not np.isnan(list(legend.values())).all()
     meanings = [

@@ -10,6 +10,7 @@ from hdp.cohort.column import UNREAD, Column
 from hdp.cohort.reader import Cohort
 from hdp.cohort.row_checks import REJECTED, WARNING
 from hdp.risk.setting import TRAINING
+from hdp.tables.heading import words_of
 from hdp.tasks.vocabulary import resembles
 from hdp.wording import counted, quoted
 
@@ -90,6 +91,11 @@ def _columns(cohort: Cohort) -> Iterator[Remark]:
         sparse = task.optional.all() and 2 * len(absent) > len(task.fields)
         yield Remark("Not in the file", f"{', '.join(absent)}: taken as not done.", bool(sparse))
     for name, column in cohort.columns.items():
+        if name in cohort.choices.columns.values() and (
+            set(words_of(column.header)) & set(column.field.unlike)
+        ):
+            text = f"{quoted([column.header])} is read as {name}, which its name speaks against."
+            yield Remark("Mapped by hand", text, True)
         if column.unit and column.converted:
             why = f", as its values cannot be {column.field.unit}" if column.unit_inferred else ""
             text = f"{name} was converted from {column.unit.name}{why}."

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 _AMOUNT = r"(?:[munpk]|mc|micro|milli)?(?:g|gm|mol|m?i?u|ie|e|eq|kat|units?)"
 _VOLUME = r"(?:(?:100 ?)?[dmu]?l|lit(?:er|re)|m2)"
 _UNIT = re.compile(
     rf"(?<![^\W\d_])(?:(?:mu )?{_AMOUNT}(?: ?/ ?|[ _.]per[ _.]|[ _.]){_VOLUME}|mg ?%|mmol|mgdl|ngml"
+    rf"|{_AMOUNT}{_VOLUME}(?=[-−]1)|iu|(?<=[(\[])u(?=[)\]])"
     r"|mm[ _.]?hg|cm ?h2o|kpa|bpm|(?:1|beats|b)? ?/ ?min|(?:beats )?per min(?:ute)?|[mu]v|[cm]m"
     r"|years?|yrs?|months?|weeks?|days?|kg|lbs?|inch(?:es)?|hz|db|ms|percent|pct|x ?uln)(?![^\W_])"
     r"|%"
@@ -66,6 +68,22 @@ def take_units(text: str) -> tuple[list[str], str]:
 def is_unit(text: str) -> bool:
     units, rest = take_units(text)
     return bool(units) and words_of(rest) in ([], ["in"])
+
+
+def with_margins(headings: Sequence[Heading], lines: Sequence[str]) -> list[Heading]:
+    """Add what a title or a footnote says of a column: "Sex: 0=male, 1=female"."""
+    names = [without_brackets(heading.name).casefold() for heading in headings]
+    longest_first = sorted(filter(None, names), key=len, reverse=True)
+    pattern = rf"(?i)(?<![\w=])({'|'.join(map(re.escape, longest_first))})(?=\s*[:(]|\s+(?:in|\d))"
+    found = list(headings)
+    for line in lines if longest_first else ():
+        parts = re.split(pattern, line[:2000])
+        for name, said in zip(parts[1::2], parts[2::2], strict=True):
+            said, name = said.strip(" :;,.()"), name.casefold()
+            if name in names and (is_unit(said) or ("=" in said and take_legend(said)[0])):
+                heading = found[place := names.index(name)]
+                found[place] = heading._replace(below=f"{heading.below}; {said}".lstrip("; "))
+    return found
 
 
 def take_legend(text: str) -> tuple[dict[str, str], str]:

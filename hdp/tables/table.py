@@ -10,10 +10,10 @@ import pandas as pd
 from hdp.errors import InputError
 from hdp.tables.cells import GAP_WORDS, decimal_mark, is_gap, letters, parse_numbers, spelling
 from hdp.tables.grid import HEAD, MAX_ROWS, Sheet, too_many_rows
-from hdp.tables.heading import Heading, is_unit, take_legend
+from hdp.tables.heading import Heading, is_unit, take_legend, with_margins
 from hdp.wording import quoted
 
-_FURTHER_ROWS = 2
+_FURTHER_ROWS, _FOOTNOTES = 2, 20
 _FIGURE = re.compile(r"[<>≤≥=~+−-]*\s*[.,]?\d")
 _RANGE = re.compile(r"\d(?:\s*[-–/,]\s*\d)+")  # 0-3 or 0/1, as a header would give it
 
@@ -73,6 +73,7 @@ def find_table(sheet: Sheet, is_known: Callable[[str], bool] = lambda _header: F
         last = best + _further_rows(rows[best], rows[best + 1 :]) if headed else best - 1
         headings = _headings(rows, best, last, head.index) if headed else []
         headers = [f"{h.name.strip()} ({h.below})" if h.below else h.name for h in headings]
+        headings = with_margins(headings, _margins(rows[:best], sheet.cells.iloc[last + 1 :]))
 
     cells, widths = sheet.cells.iloc[last + 1 :], sheet.widths[last + 1 :]
     if cells.empty:
@@ -172,6 +173,13 @@ def _headings(rows: list[list[str]], best: int, last: int, lines: pd.Index) -> l
             above = above or left.above
         headings.append(Heading(name, below, above))
     return headings
+
+
+def _margins(titles: list[list[str]], body: pd.DataFrame) -> list[str]:
+    """The lines above the header, and the footnotes, which begin with words and have a colon."""
+    last = body.tail(_FOOTNOTES).to_numpy().tolist()
+    notes = [row for row in last if re.match(r"\W*[^\W\d][^:=]*[:=]", row[0]) and not row[-1]]
+    return [", ".join(filter(None, row)) for row in (*titles, *notes)]
 
 
 def joined(tables: Sequence[Table]) -> Table:

@@ -123,7 +123,7 @@ def _unexplained(field: Field, remark: str) -> list[str]:
         return []
     items = (item for item in re.split(r"[/,;|]| or ", remark) if level_of(field, item) is None)
     known = FILLER | _ABOUT_TYPE | own_words(field) | GAP_WORDS
-    listing = field.levels or field.count or re.search(r"\d\s*[-–]\s*\d", remark)
+    listing = field.levels or field.count or re.search(r"[-–−]\s*\d", remark)
     words = words_of(" ".join(items))
     return [word for word in words if word not in known and not (listing and word.isdigit())]
 

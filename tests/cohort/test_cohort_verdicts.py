@@ -97,6 +97,7 @@ def test_a_doubt_about_a_column_is_asked_and_each_answer_settles_it(header, cell
         ("hs-cTnT (ng/L)", ["<5", ">10000", 14], [0.005, 10, 0.014]),
         ("troponin", [0.004, 0.01, 3.2], [0.004, 0.01, 3.2]),
         ("troponin (ng/mL)", [3, 5], [3, 5]),
+        ("troponin (ngL-1)", [3], [0.003]),
     ],
 )
 def test_troponin_as_laboratories_report_it(header, cells, meant):
@@ -109,6 +110,7 @@ def test_troponin_as_laboratories_report_it(header, cells, meant):
         ("troponin", ["<5", 7, 0, 0.5, 12]),
         ("troponin", [0.004, 0.01, 0.008, 0.003, 0.02, 5, 8, 14]),
         ("troponin;Unit", ["0.004;ng/mL", "0.9;ng/L"]),
+        ("CK-MB (IU)", [14]),
         ("CK-MB;CK-MB units", ["14;U/L"]),
         ("troponin (ng/mL)", [3, 5, 8, 4, 62]),
         ("troponin (ng/L)", [0.003, 0.005, 0.008, 0.004, 0.062]),
@@ -168,6 +170,19 @@ def test_a_legend_in_any_spelling_holds_and_two_that_differ_are_asked_about(read
     assert read(text, columns={"column 2": "sex"}).patients["sex"].tolist() == ["male"]
     with pytest.raises(Question):
         read("age,sex (1=male),cp\nyears,1=female,\n50,1,none\n51,1,none\n")
+
+
+@pytest.mark.parametrize(
+    ("title", "footnote"),
+    [
+        ('"Sex: 0=male, 1=female. Chol in g/L"', ""),
+        ("Codes\nsex (0 = male, 1 = female); chol: g/L", ""),
+        ("", "* Sex: 0=male\nChol: g/L"),
+    ],
+)
+def test_a_title_or_a_footnote_may_hold_the_legend(title, footnote, read):
+    patients = read(f"{title}\nage,sex,cp,chol\n50,0,none,2\n51,1,none,3\n{footnote}").patients
+    assert patients[["sex", "cholesterol"]].to_numpy().tolist() == [["male", 200], ["female", 300]]
 
 
 def test_a_frame_is_warned_of_as_a_files_rows_are(model, made_up):
