@@ -5,7 +5,7 @@ A command imports what it needs only when it runs, so that `hdp --help` starts a
 
 import click
 
-from hdp.cli import af, app, models, prepare, score, share, train, validate
+from hdp.cli import af, app, models, prepare, report, score, share, train, validate
 
 
 @click.group(
@@ -14,6 +14,7 @@ from hdp.cli import af, app, models, prepare, score, share, train, validate
         app.app,
         models.models,
         prepare.prepare,
+        report.report,
         score.score,
         share.export,
         share.import_,

@@ -1,5 +1,6 @@
 """`hdp validate`: a model's risks against a file's own outcomes."""
 
+import json
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,12 +20,24 @@ if TYPE_CHECKING:
 
 @click.command(cls=Command)
 @cohort_options
+@click.option("--compare", metavar="COLUMN", multiple=True, help="Another score of each patient.")
+@click.option("--by", metavar="COLUMN", multiple=True, help="Also give figures by its values.")
+@click.option("--threshold", type=float, metavar="P", multiple=True, help="A risk to act from.")
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @click.option("--save", metavar="NAME", help="Save a recalibration under this name.")
 @click.option("--method", type=click.Choice(["intercept", "slope"]), help="Default: as advised.")
 @click.option("--replace", is_flag=True, help="Replace a recalibration of the same name.")
 @click.option("-o", "--out", type=OUTPUT, help="Write an HTML report here.")
 def validate(
-    save: str | None, method: str | None, replace: bool, out: Path | None, **options: Any
+    compare: tuple[str, ...],
+    by: tuple[str, ...],
+    threshold: tuple[float, ...],
+    as_json: bool,
+    save: str | None,
+    method: str | None,
+    replace: bool,
+    out: Path | None,
+    **options: Any,
 ) -> None:
     """Compare the risks with a file's own outcomes, and recalibrate."""
     import hdp
@@ -41,8 +54,13 @@ def validate(
     elif method:
         raise InputError("--method chooses what --save NAME saves. Add that, or leave it out.")
     risk = estimate(cohort, model)["risk"]
-    validation = hdp.validate(model, cohort, risk=risk)
-    _print(validation)
+    validation = hdp.validate(
+        model, cohort, compare=compare, by=by, thresholds=threshold, risk=risk
+    )
+    if as_json:
+        print(json.dumps(validation.to_dict(), indent=2))
+    else:
+        _print(validation)
     if save is not None:
         path = validation.save(save, method, replace=replace)
         say(f"Saved {path}. Use it with: hdp score FILE --recalibration {shlex.quote(save)}")
@@ -64,7 +82,13 @@ def _print(validation: "Validation") -> None:
     print()
     for name, row in validation.headline.iterrows():
         print(f"{METRICS[name].label:22} {wording.ranged(row, 3)}")
-    for table in (wording.subgroup_table(validation), wording.recalibration_table(validation)):
+    tables = wording.threshold_table, wording.comparison_table, wording.subgroup_table
+    for table in (make(validation) for make in (*tables, wording.recalibration_table)):
         if len(table):
             print("", table.to_string(index=False), sep="\n")
-    print("", f"{wording.advice(validation)} Brackets hold 95% intervals.", sep="\n")
+    ending = (
+        wording.best_fit(validation),
+        wording.advice(validation),
+        "Brackets hold 95% intervals.",
+    )
+    print("", " ".join(filter(None, ending)), sep="\n")

@@ -1,5 +1,6 @@
 """From the user's file to a proposed task, with notes on how it was read and any questions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -60,6 +61,17 @@ def propose(
         "Give either --task, for a cohort with a built-in task's fields (and its --coding, "
         "--column or --unit), or --target COLUMN, for any other table."
     )
+
+
+def revised(proposal: Proposal, changes: Mapping[str, Mapping[str, Any]]) -> Proposal:
+    """With these entries of task.toml changed, by field: `label`, `unit`, `trend` or `required`."""
+    fields = [one | dict(changes.get(one["name"], {})) for one in proposal.description["fields"]]
+    return replace(proposal, description=proposal.description | {"fields": fields})
+
+
+def headers_of(source: Source | pd.DataFrame, choices: Choices) -> list[str]:
+    """To choose the outcome from."""
+    return _headers(open_source(source, choices, lambda _: False, lambda _: True, ask=True))
 
 
 def _table_with(target: str, source: Source | pd.DataFrame, choices: Choices) -> Table:
@@ -215,6 +227,9 @@ def _checked(
                 questions.append(question)
             break
     checks.check_events(table[outcomes.name], table.get(GROUP))
+    left_out = len(source.cells) - len(patients), unknown, int(repeats.sum())
+    flow = dict(zip(("Rejected", "No outcome", "Repeats"), left_out, strict=True))
+    description = description | {"left_out": flow}
     return Proposal(description, table.reset_index(drop=True), notes, questions, read.verdicts)
 
 

@@ -11,6 +11,7 @@ import tomli_w
 
 from hdp import home, progress
 from hdp.errors import InputError
+from hdp.evaluation.sample_size import sample_size_note
 from hdp.intake.proposal import Proposal
 from hdp.tasks import BUILT_IN, Dataset, stored
 
@@ -22,8 +23,8 @@ def claimed(name: str | None, out: Path | None, *, replace: bool) -> Iterator[Pa
     """The folder for a task of this name, which nothing else may write until the block ends."""
     if not name or not stored.NAME.fullmatch(name) or name in _RESERVED:
         raise InputError(
-            "Give the task a name of its own with --name: lower-case letters, digits, - and _, "
-            "such as city_clinic."
+            "Give the task a name of its own (--name) that starts with a letter: lower-case "
+            "letters, digits, - and _, such as city_clinic."
         )
     # Version 0.1.0 kept a table here while it trained, and left it if it was killed.
     shutil.rmtree(home.private_dir(stored.tasks_dir()) / ".incoming", ignore_errors=True)
@@ -32,7 +33,7 @@ def claimed(name: str | None, out: Path | None, *, replace: bool) -> Iterator[Pa
     with home.locked(folder):
         if home.check_ours(folder).exists() and not replace:
             raise InputError(
-                f"A task named {name!r} exists. Choose another name, or add --replace."
+                f"A task named {name!r} exists. Choose another name, remove it, or use --replace."
             )
         yield folder
 
@@ -43,6 +44,7 @@ def proposed_dataset(proposal: Proposal, folder: Path) -> Dataset:
     dataset = stored.described(
         folder, _description(proposal, folder.name), table, BUILT_IN.values()
     )
+    progress.say(sample_size_note(dataset))
     progress.say(
         f"{dataset.name}: {len(dataset.codes):,} rows and {len(dataset.task.fields)} fields. A "
         f"copy of those columns is kept in {folder}, readable by you only. Edit "

@@ -63,6 +63,11 @@ class Imputer:
         imputer._of_free = Gaussian(**within("free", numbers))
         return imputer
 
+    @property
+    def floors(self) -> np.ndarray:
+        """By field, the least value whose logarithm is taken."""
+        return self._floor[np.unique(self.owner, return_index=True)[1]]
+
     def standardise(self, codes: np.ndarray) -> np.ndarray:
         """The columns, with their gaps. One that training never saw vary counts for nothing."""
         standard = (self.columns.of(codes, self._floor) - self._centre) / self.scale

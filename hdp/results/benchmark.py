@@ -14,7 +14,8 @@ from hdp.evaluation.subgroups import age_bands, subgroups
 from hdp.methods.logistic import fit_logistic
 from hdp.risk.guideline import published_scores
 from hdp.risk.source import risk_of
-from hdp.tasks import Dataset
+from hdp.tables.cells import letters
+from hdp.tasks import Dataset, Field
 from hdp.training.store import Artifacts, open_artifacts
 
 SEX, AGE, SITE, LEFT_OUT, STAGE = "Sex", "Age", "Hospital", "Hospital left out", "Stage of work-up"
@@ -99,16 +100,25 @@ class Benchmark:
         ]
         return table.assign(blanked=blanked)
 
+    def _field(self, name: str) -> Field | None:
+        """In any letter case, as a table of the user's own may have it."""
+        names = (name, "gender") if name == "sex" else (name,)
+        return next(
+            (
+                f
+                for f in self.dataset.task.fields
+                if letters(f.label) in names or letters(f.name) in names
+            ),
+            None,
+        )
+
     @cached_property
     def factors(self) -> list[str]:
         """What this task's patients can be divided by."""
-        dataset, has = (
-            self.dataset,
-            dict(zip(self.dataset.task.names, self.dataset.task.fields, strict=True)),
-        )
+        dataset = self.dataset
         possible = {
-            SEX: "sex" in has and has["sex"].levels,
-            AGE: "age" in has and not has["age"].levels,
+            SEX: (sex := self._field("sex")) and sex.levels,
+            AGE: (age := self._field("age")) and not age.levels,
             SITE: dataset.task.site,
             LEFT_OUT: dataset.task.site,
             STAGE: (self.shifts["hidden"] == "after").any(),
@@ -135,11 +145,12 @@ class Benchmark:
             unseen = self.artifacts.table("sites")
             return self._within(unseen, model, unseen["site"])
         table = self.dataset.table
-        if factor == SEX:
-            labels = {level.name: level.label for level in self.dataset.task.field("sex").levels}
-            return self._within(self.predictions, model, table["sex"].map(labels))
-        levels = age_bands(table["age"]) if factor == AGE else table[self.dataset.task.site]
-        return self._within(self.predictions, model, levels)
+        if factor == SEX and (sex := self._field("sex")):
+            labels = {level.name: level.label for level in sex.levels}
+            return self._within(self.predictions, model, table[sex.name].map(labels))
+        if factor == AGE and (age := self._field("age")):
+            return self._within(self.predictions, model, age_bands(table[age.name]))
+        return self._within(self.predictions, model, table[self.dataset.task.site])
 
     def _within(self, answers: pd.DataFrame, model: str, levels: object) -> pd.DataFrame:
         rows, groups = answers["row"].to_numpy(), self.dataset.groups

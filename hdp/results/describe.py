@@ -12,17 +12,22 @@ _BANDS = 20
 
 
 def by_outcome(dataset: Dataset) -> pd.DataFrame:
-    """The usual Table 1: a median with quartiles, or a level's share, among those measured."""
+    """The usual Table 1: a median with quartiles, or a level's count, among those measured."""
     rows, ill = [], dataset.outcomes == 1
     for field, codes in zip(dataset.task.fields, dataset.codes.T, strict=True):
         known = ~np.isnan(codes)
-        sides, gaps = (codes[known & ill], codes[known & ~ill]), f"{1 - known.mean():.0%}"
+        sides = codes[known], codes[known & ill], codes[known & ~ill]
+        gaps = _counted(~known)
         if not field.levels:
             rows.append((field.title, *map(quartiles, sides), gaps))
         for level in range(len(field.levels) == 2, len(field.levels)):  # one of two says it all
-            shares = [f"{np.mean(side == level):.0%}" if len(side) else "" for side in sides]
-            rows.append((f"{field.label}: {field.brief(level)}", *shares, gaps))
-    return pd.DataFrame(rows, columns=["Finding", WITH, WITHOUT, "Not done"])
+            counts = [_counted(side == level) for side in sides]
+            rows.append((f"{field.label}: {field.brief(level)}", *counts, gaps))
+    return pd.DataFrame(rows, columns=["Finding", "All", WITH, WITHOUT, "Not done"])
+
+
+def _counted(which: np.ndarray) -> str:
+    return f"{which.sum():,} ({which.mean():.0%})" if len(which) else ""
 
 
 def logarithmic(dataset: Dataset, field: Field) -> bool:

@@ -49,3 +49,15 @@ def worst_errors(bench: Benchmark, model: str, count: int = 15) -> pd.DataFrame:
         name = f"{field.label} (field)" if field.label in table else field.label
         table[name] = [field.brief(code) for code in codes]
     return pd.DataFrame(table)
+
+
+def subgroup_table(bench: Benchmark, model: str) -> pd.DataFrame:
+    """Discrimination and calibration in every subgroup of the task's patients."""
+    tables = [pd.DataFrame(columns=["Group"])]
+    for factor in bench.factors:
+        found = bench.by(factor, model)
+        shown = found[found["metric"].isin(["auc", "slope", "intercept"])]
+        scores = wide(shown, "level", intervals=True)
+        scores.insert(0, "Patients", found.groupby("level")["patients"].first().astype(object))
+        tables.append(scores.rename(index=f"{factor}: {{}}".format).reset_index(names="Group"))
+    return pd.concat(tables, ignore_index=True)

@@ -7,7 +7,7 @@ from hdp.evaluation.not_done import worst_shifts
 from hdp.evaluation.paired import LEVEL
 from hdp.results import external
 from hdp.results.benchmark import Benchmark, open_benchmark
-from hdp.results.wording import DEFINITIONS, label, wide
+from hdp.results.wording import DEFINITIONS, label, subgroup_table, wide
 from hdp.studies import claims, store
 from hdp.tasks import BUILT_IN
 from hdp.wording import percent, points
@@ -49,7 +49,7 @@ def render() -> str:
         "## Heart, by subgroup",
         f"The model is {label(benches[0].artifacts.default_model)}. An intercept above 0 means "
         "that its risks were too low.",
-        _markdown(_subgroups(benches[0])),
+        _markdown(subgroup_table(benches[0], benches[0].artifacts.default_model)),
         "## Every model",
         "Sorted by log loss. Accuracy is at Youden’s threshold, chosen inside each training fold.",
     ]
@@ -101,18 +101,6 @@ def _external(bench: Benchmark) -> list[str]:
 def _source(found: claims.Finding) -> str:
     notes = dict.fromkeys(claim.note for claim in found.paper.claims if claim.note)
     return " ".join([f"- {found.paper.title}: doi:{found.paper.doi}.", *notes])
-
-
-def _subgroups(bench: Benchmark) -> pd.DataFrame:
-    tables = []
-    for factor in bench.factors:
-        found = bench.by(factor, bench.artifacts.default_model)
-        scores = wide(
-            found[found["metric"].isin(["auc", "slope", "intercept"])], "level", intervals=True
-        )
-        scores.insert(0, "Patients", found.groupby("level")["patients"].first())
-        tables.append(scores.rename(index=f"{factor}: {{}}".format).reset_index(names="Group"))
-    return pd.concat(tables)
 
 
 def _leaderboard(bench: Benchmark) -> pd.DataFrame:

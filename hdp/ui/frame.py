@@ -23,7 +23,7 @@ PAGES = {
     "Patient": "app.py",
     **{
         name: f"pages/{name}.py"
-        for name in ("Compare", "Cohort", "Benchmark", "Papers", "Rhythm", "Data")
+        for name in ("Compare", "Cohort", "Benchmark", "Papers", "Rhythm", "Data", "Train")
     },
 }
 _HERE = Path(__file__).parent

@@ -1,7 +1,9 @@
 """Which of a cohort's rows a validation counts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -16,7 +18,7 @@ from hdp.methods.calibration import to_log_odds
 from hdp.risk.model import RiskModel
 from hdp.risk.setting import TRAINING
 from hdp.risk.source import RiskSource
-from hdp.tables.cells import letters
+from hdp.tables.cells import is_gap, letters, parse_numbers, tidy
 from hdp.tables.purpose import SITES
 
 _MOST_SITES = 12
@@ -24,6 +26,7 @@ _MOST_SITES = 12
 
 @dataclass(frozen=True, eq=False)
 class Eligible:
+    rows: pd.Index  # of `cohort.patients`
     outcomes: np.ndarray
     risk: np.ndarray  # in the model's setting
     people: np.ndarray  # each row's subject, numbered from 0
@@ -48,12 +51,31 @@ def check_outcomes(cohort: Cohort) -> pd.Series:
     return cohort.outcomes
 
 
-def eligible(cohort: Cohort, source: RiskSource, risk: pd.Series) -> Eligible:
+def _is_internal(cohort: Cohort) -> bool:
+    return ((cohort.training_row >= 0) | cohort.maybe_training).mean() > 0.9
+
+
+def _as_trained(source: RiskSource) -> TypeGuard[RiskModel]:
+    """Cross-validation gave its risks for the training population only."""
+    return isinstance(source, RiskModel) and source.setting.base == TRAINING
+
+
+def as_judged(cohort: Cohort, source: RiskSource, risk: pd.Series) -> pd.Series:
+    """In a file of nearly only training patients, they get their held-out risks."""
+    if not (_as_trained(source) and _is_internal(cohort)):
+        return risk
+    held_out = source.training_patients.held_out[cohort.training_row]
+    return risk.mask(cohort.training_row >= 0, expit(source.setting(to_log_odds(held_out))))
+
+
+def eligible(
+    cohort: Cohort, source: RiskSource, risk: pd.Series, by: Sequence[str] = ()
+) -> Eligible:
     """Training patients are left out or, if nearly all the file, get their held-out risks."""
     outcomes = check_outcomes(cohort)
     seen = cohort.training_row >= 0
     learned = isinstance(source, RiskModel)  # a published score has seen none of them
-    internal = (seen | cohort.maybe_training).mean() > 0.9
+    internal, as_trained = _is_internal(cohort), _as_trained(source)
     again = cohort.repeated | (seen & cohort.training_row.duplicated())
     reasons = {
         "with no outcome": outcomes.isna(),
@@ -66,17 +88,16 @@ def eligible(cohort: Cohort, source: RiskSource, risk: pd.Series) -> Eligible:
     for reason, rows in reasons.items():
         left_out[reason] = int((kept & rows).sum())
         kept &= ~rows
-    # Cross-validation gave its risks for the training population only.
-    as_trained = isinstance(source, RiskModel) and source.setting.base == TRAINING
-    if isinstance(source, RiskModel) and internal and as_trained:
-        held_out = source.training_patients.held_out[cohort.training_row]
-        risk = risk.mask(seen, expit(source.setting(to_log_odds(held_out))))
     subjects = _subjects(cohort, outcomes)
     return Eligible(
+        rows=risk.index[kept],
         outcomes=outcomes[kept].to_numpy(int),
-        risk=risk[kept].to_numpy(),
+        risk=as_judged(cohort, source, risk)[kept].to_numpy(),
         people=pd.factorize(_people(cohort, subjects)[kept])[0],
-        factors={name: values[kept] for name, values in _factors(cohort)},
+        factors={
+            name: values[kept]
+            for name, values in (*_factors(cohort), *(_factor(cohort, one) for one in by))
+        },
         left_out={reason: count for reason, count in left_out.items() if count},
         held_out=int((kept & seen).sum()) if as_trained else 0,
         seen_in_training=int((kept & seen).sum()) if learned and not as_trained else 0,
@@ -128,3 +149,28 @@ def _factors(cohort: Cohort) -> Iterator[tuple[str, pd.Series]]:
     sites = _carried(cohort, cohort.task.site, *SITES)
     if sites is not None and 1 < sites.nunique() <= _MOST_SITES:
         yield "Site", sites
+
+
+def _factor(cohort: Cohort, name: str) -> tuple[str, pd.Series]:
+    """Any column, by its values or, if those are many numbers, by thirds."""
+    place = cohort.table.position(name)
+    header, cells = (
+        cohort.table.headers[place],
+        tidy(cohort.cells.iloc[cohort.patients.index, place]),
+    )
+    for column in cohort.columns.values():  # as it was decoded
+        if column.place == place and column.field.levels and column.field.name in cohort.patients:
+            return column.field.label, cohort.patients[column.field.name]
+    cells = cells.mask(is_gap(cells))
+    if cells.nunique() <= _MOST_SITES:
+        return header, cells
+    numbers = pd.Series(parse_numbers(cells.fillna(""), cohort.table.decimal), cells.index)
+    if numbers.count() < cells.count():
+        raise InputError(f"{header!r} has over {_MOST_SITES} values, which is too many groups.")
+    edges = np.unique(numbers.quantile([1 / 3, 2 / 3], interpolation="nearest"))
+    labels = [
+        f"Up to {edges[0]:g}",
+        *(f"Over {a:g}, up to {b:g}" for a, b in pairwise(edges)),
+        f"Over {edges[-1]:g}",
+    ]
+    return header, pd.cut(numbers, [-np.inf, *edges, np.inf], labels=labels)

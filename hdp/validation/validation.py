@@ -1,8 +1,11 @@
 """How well a model's risks match a cohort's own outcomes, as tidy tables of numbers."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,11 +15,13 @@ from hdp.cohort.reader import Cohort
 from hdp.cohort.scoring import model_for
 from hdp.errors import InputError
 from hdp.evaluation import curves
-from hdp.evaluation.metrics import metrics
+from hdp.evaluation.metrics import estimates, metrics
 from hdp.evaluation.subgroups import subgroups
+from hdp.evaluation.threshold import at_threshold
 from hdp.methods.calibration import to_log_odds
 from hdp.risk.model import RiskModel
 from hdp.risk.source import RiskSource, risk_of
+from hdp.validation.comparison import Rival, compared, find_rivals, shared_risks
 from hdp.validation.eligibility import Eligible, check_outcomes, eligible
 from hdp.validation.recalibration import save_setting
 from hdp.validation.refitting import AS_IT_IS, Refit, best_method, cross_validate
@@ -24,6 +29,7 @@ from hdp.validation.refitting import AS_IT_IS, Refit, best_method, cross_validat
 FEWEST_EVENTS = 10  # with the outcome, and without it, for any figure
 ENOUGH_EVENTS = 100  # for figures precise enough to act on
 HEADLINE = ("auc", "brier", "slope", "intercept")
+THRESHOLDS = (0.05, 0.15, 0.5)
 TOO_FEW = (
     f"Too few events to validate: that takes at least {FEWEST_EVENTS} people with the outcome and "
     "as many without it."
@@ -36,6 +42,8 @@ class Validation(Eligible):
     """The tables are worked out when first asked for, and only if there are `enough` events."""
 
     model: RiskSource
+    rivals: Sequence[Rival]
+    thresholds: Sequence[float]
 
     def __repr__(self) -> str:
         return f"<Validation of {self.model.label} on {len(self.outcomes):,} rows>"
@@ -105,6 +113,69 @@ class Validation(Eligible):
         found = subgroups(self.outcomes, {AS_IT_IS: self.risk}, self.factors, self._groups)
         return found.drop(columns="model")
 
+    @cached_property
+    def odd_subgroups(self) -> pd.DataFrame:
+        """The rows of `subgroups` whose level is so unlike everyone's that no one recalibration
+        would suit both: their intercepts differ by over a third, and by three standard errors."""
+        rows = self.subgroups.query("metric == 'intercept'")
+        gap = (rows["estimate"] - self.headline.loc["intercept", "estimate"]).abs()
+        error = (rows["high"] - rows["low"]) / (2 * 1.96)
+        enough = np.minimum(rows["events"], rows["patients"] - rows["events"]) >= FEWEST_EVENTS
+        # A group is a part of everyone, so the two intercepts' errors largely cancel.
+        error *= np.sqrt(1 - rows["patients"].astype(float) / len(self.outcomes))
+        return rows[enough & (gap > 1 / 3) & (gap > 3 * error)]
+
+    @cached_property
+    def at_thresholds(self) -> pd.DataFrame:
+        """`threshold`, and each `measure` of calling positive from it, with `estimate`, `low` and
+        `high`: sensitivity, specificity and the predictive values in these patients."""
+        tables = {
+            cut: at_threshold(self.outcomes, self.risk, cut, None, self._groups)
+            for cut in self.thresholds
+        }
+        return pd.concat(tables, names=["threshold"]).reset_index(level=0).reset_index(drop=True)
+
+    @cached_property
+    def comparison(self) -> pd.DataFrame:
+        """The other scores: see `comparison.compared`."""
+        return compared(self, self.rivals, FEWEST_EVENTS)
+
+    @cached_property
+    def shared(self) -> pd.DataFrame:
+        """The risks of the model and of the other scores, for the patients who have them all."""
+        risks = shared_risks(self, self.model.name, self.rivals)
+        enough = np.bincount(self.outcomes[risks.index], minlength=2).min() >= FEWEST_EVENTS
+        return risks if enough else risks[[]]
+
+    @cached_property
+    def shared_losses(self) -> pd.Series:
+        """The log loss of each of `shared`, lowest first."""
+        outcomes = self.outcomes[self.shared.index]
+        losses = {name: estimates(outcomes, risk)["log_loss"] for name, risk in self.shared.items()}
+        return pd.Series(losses, dtype=float).sort_values()
+
+    @cached_property
+    def shared_curves(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The calibration and decision curves of `shared`."""
+        rows = self.shared.index
+        given = self.outcomes[rows], self.shared, self.people[rows] if self.grouped else None
+        return curves.calibration_curve(*given), curves.decision_curve(*given)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values, with a list of rows for each table."""
+        about = {"model": self.model.name, "patients": len(self.outcomes), "events": self.events}
+        if isinstance(self.model, RiskModel):
+            about |= {"version": self.model.version, "setting": self.model.setting.key}
+        about |= {"left_out": self.left_out, "enough": self.enough}
+        if not self.enough:
+            return about
+        tables = {"headline": self.headline.reset_index()} | {
+            name: getattr(self, name)
+            for name in ("at_thresholds", "comparison", "subgroups", "recalibrations")
+        }
+        rows = {name: json.loads(table.to_json(orient="records")) for name, table in tables.items()}
+        return about | {"advised": self.advised} | rows
+
     def save(self, name: str, method: str | None = None, *, replace: bool = False) -> Path:
         """Save a recalibration: by default the advised one, or else a new intercept."""
         if not isinstance(self.model, RiskModel):
@@ -134,12 +205,23 @@ class Validation(Eligible):
         return risks
 
 
-def validate(model: RiskSource, cohort: Cohort, *, risk: pd.Series | None = None) -> Validation:
+def validate(
+    model: RiskSource,
+    cohort: Cohort,
+    *,
+    compare: Sequence[str | RiskSource] = (),
+    by: Sequence[str] = (),
+    thresholds: Sequence[float] = THRESHOLDS,
+    risk: pd.Series | None = None,
+) -> Validation:
     """Judge a model or a published score on a cohort's outcomes.
 
+    `compare` names columns of other scores, and `by` columns of subgroups.
     `risk` saves time for a caller who already has the model's risks of `cohort.patients`.
     """
     check_outcomes(cohort)
+    if not all(0 < cut < 1 for cut in thresholds):
+        raise InputError("A threshold is a risk between 0 and 1, such as 0.15 for 15%.")
     if isinstance(model, RiskModel) and model.task.name != cohort.task.name:
         raise InputError(
             f"The model is of {model.task.name}, and the cohort was read for {cohort.task.name}."
@@ -150,4 +232,7 @@ def validate(model: RiskSource, cohort: Cohort, *, risk: pd.Series | None = None
         raise InputError(f"{model.label} needs {lacking[0]}, which {cohort.task.name} lacks.")
     if risk is None:
         risk = pd.Series(risk_of(model, cohort.patients), cohort.patients.index)
-    return Validation(**vars(eligible(cohort, model, risk)), model=model)
+    rivals, cuts = find_rivals(model, cohort, compare), sorted(set(thresholds or THRESHOLDS))
+    return Validation(
+        **vars(eligible(cohort, model, risk, by)), model=model, rivals=rivals, thresholds=cuts
+    )

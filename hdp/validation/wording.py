@@ -6,12 +6,15 @@ import numpy as np
 import pandas as pd
 
 from hdp.evaluation.metrics import METRICS
+from hdp.evaluation.threshold import MEASURES
 from hdp.risk.model import RiskModel
+from hdp.validation.comparison import DIFFERENCE, PERCENT, POINTS, PROBABILITY
 from hdp.validation.refitting import AS_IT_IS, METHOD_LABELS
 from hdp.validation.validation import ENOUGH_EVENTS, FEWEST_EVENTS, HEADLINE, TOO_FEW, Validation
 from hdp.wording import counted, quoted, with_interval
 
 _SHORT_LABELS = dict(zip(HEADLINE, ("AUC", "Brier", "Slope", "Intercept"), strict=True))
+_SCALES = {PROBABILITY: "probability", PERCENT: "percentage", POINTS: "points"}
 _UNDEFINED = "not estimable"
 
 
@@ -65,6 +68,15 @@ def cautions(found: Validation) -> list[str]:
         )
     if found.headline.loc["auc", "high"] < 0.5:
         texts.append("Higher risks had the outcome less often. Is it coded the other way round?")
+    if odd := [
+        f"{row.factor}: {row.level} ({row.predicted:.0%} predicted, "
+        f"{row.events / row.patients:.0%} observed)"
+        for row in found.odd_subgroups.itertuples()
+    ]:
+        texts.append(
+            "Calibration clearly differs between subgroups, which no one recalibration mends. "
+            f"{'; '.join(odd)}."
+        )
     return texts
 
 
@@ -130,3 +142,49 @@ def recalibration_table(found: Validation) -> pd.DataFrame:
         }
         rows.append({"Risks": METHOD_LABELS[method], "Line": line, **figures})
     return pd.DataFrame(rows)
+
+
+def threshold_table(found: Validation) -> pd.DataFrame:
+    def cell(row: pd.Series) -> str:
+        figure = f"{row['estimate']:.0%} ({100 * row['low']:.0f} to {100 * row['high']:.0f})"
+        return "no such call" if np.isnan(row["estimate"]) else figure
+
+    return pd.DataFrame(
+        {"Positive from": f"{100 * cut:g}%"}
+        | {MEASURES[row["measure"]]: cell(row) for _, row in part.iterrows()}
+        for cut, part in found.at_thresholds.groupby("threshold")
+    )
+
+
+def comparison_table(found: Validation) -> pd.DataFrame:
+    labels = {"auc": "Its AUC", DIFFERENCE: "Model’s AUC minus it"} | {
+        name: _SHORT_LABELS[name] for name in HEADLINE[1:]
+    }
+    rows = []
+    for score, part in found.comparison.groupby("score", sort=False):
+        first, scores = part.iloc[0], part.set_index("metric")
+        figures = {
+            label: ranged(scores.loc[name], 2 if name in ("slope", "intercept") else 3)
+            if name in scores.index
+            else ""
+            for name, label in labels.items()
+        }
+        scale = _SCALES[first["scale"]] + ", lower is worse" * bool(first["turned"])
+        rows.append({"Score": score, "Read as": scale, "Patients": first["patients"], **figures})
+    return pd.DataFrame(rows)
+
+
+def best_fit(found: Validation) -> str:
+    """Which of the risks suits this population, or nothing if there is only one."""
+    if len(losses := found.shared_losses.rename({found.model.name: _in_its_setting(found)})) < 2:
+        return ""
+    (first, lowest), (second, next_lowest) = losses.head(2).items()
+    return (
+        f"Of these risks, “{first}” fits this population best: on the {len(found.shared):,} who "
+        f"have them all, its log loss is {lowest:.3f}, against {next_lowest:.3f} for “{second}”."
+    )
+
+
+def _in_its_setting(found: Validation) -> str:
+    model = found.model
+    return f"{model.label}: {model.setting.name}" if isinstance(model, RiskModel) else model.label

@@ -102,7 +102,7 @@ def test_the_descriptions_agree_with_pandas_and_scipy():
     shares, counts = describe.gaps(HEART_DATA)
     assert (shares.loc["Cholesterol", "Switzerland"], counts["Switzerland"]) == (1, 123)
     men = describe.by_outcome(HEART_DATA).set_index("Finding").loc["Sex: Male", describe.WITH]
-    assert men == f"{(508 - 50) / 508:.0%}"
+    assert men == f"{508 - 50} ({(508 - 50) / 508:.0%})"
 
 
 def test_the_chest_pain_evidence():

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 from uuid import uuid4
 
 import pandas as pd
@@ -118,8 +118,9 @@ class Scored:
     model: RiskModel
     estimates: pd.DataFrame
     rows_key: str  # lasts as long as the cohort, so a ticked row is never another file's or task's
+    asked: dict[str, Any]  # options of `validate`, which also last as long as the cohort
     _explanation: Explanation | None = None
-    _validation: Validation | None = None
+    _validation: tuple[dict[str, Any], Validation] | None = None
 
     def table(self) -> pd.DataFrame:
         return scoring.scored_table(self.cohort, self.model, self.estimates)
@@ -130,9 +131,10 @@ class Scored:
         return self._explanation
 
     def validation(self) -> Validation:
-        if self._validation is None:
-            self._validation = validate(self.model, self.cohort, risk=self.estimates["risk"])
-        return self._validation
+        if self._validation is None or self._validation[0] != self.asked:
+            found = validate(self.model, self.cohort, risk=self.estimates["risk"], **self.asked)
+            self._validation = dict(self.asked), found
+        return self._validation[1]
 
 
 def scored(file: Upload, cohort: Cohort, model: RiskModel) -> Scored:
@@ -140,7 +142,12 @@ def scored(file: Upload, cohort: Cohort, model: RiskModel) -> Scored:
         with progress_bar(f"Scoring {len(cohort.codes):,} {cohort.task.noun}s") as progress:
             estimates = scoring.estimate(cohort, model, progress)
         return Scored(
-            file.name, cohort, model, estimates, _kept("rows", cohort, lambda: uuid4().hex)
+            file.name,
+            cohort,
+            model,
+            estimates,
+            _kept("rows", cohort, lambda: uuid4().hex),
+            _kept("asked", cohort, dict),
         )
 
     return _kept("scored", (cohort, model.name, model.version, model.setting), score)

@@ -7,7 +7,6 @@ import streamlit as st
 from hdp.cohort import summary
 from hdp.cohort.remarks import remarks
 from hdp.cohort.row_checks import REJECTED, WARNING
-from hdp.errors import InputError
 from hdp.tables.cells import parse_numbers
 from hdp.ui.charts import cohort as cohort_charts
 from hdp.ui.charts import shap as shap_charts
@@ -15,13 +14,11 @@ from hdp.ui.charts.risk import waterfall
 from hdp.ui.choice import current_choice
 from hdp.ui.cohort import upload
 from hdp.ui.cohort.state import Scored, progress_bar
+from hdp.ui.cohort.validation_tab import validation
 from hdp.ui.frame import PAGES, chart, escape_markdown
 from hdp.ui.report import cohort as cohort_report
 from hdp.ui.visit import open_patient
-from hdp.ui.widgets import Card, cards, table
-from hdp.validation import wording
-from hdp.validation.refitting import AS_IT_IS, METHOD_LABELS
-from hdp.validation.validation import Validation
+from hdp.ui.widgets import table
 from hdp.wording import interval, percent
 
 _SHOWN_CELLS = 2_000_000  # what a browser sorts with ease
@@ -134,62 +131,6 @@ def reasons(scored: Scored) -> None:
     with right:
         chart(shap_charts.beeswarm(task, explanation.values, explanation.codes), key="beeswarm")
     st.caption(cohort_report.about_explanation(scored.cohort, explanation))
-
-
-def validation(scored: Scored) -> None:
-    try:
-        found = scored.validation()
-    except InputError as error:
-        if scored.cohort.outcome_question:
-            upload.ask(scored.cohort.task, scored.cohort.outcome_question)
-        else:
-            st.info(escape_markdown(error))
-        return
-    st.markdown(escape_markdown(wording.summary(found)))
-    with st.spinner("Resampling for the intervals", show_time=True):
-        if cautions := wording.cautions(found):
-            st.warning(escape_markdown(" ".join(cautions)))
-        if not found.enough:
-            return
-        cards([Card(*figure) for figure in wording.headline_figures(found)])
-        charts = cohort_report.validation_charts(found)
-        for column, (title, drawn) in zip(st.columns(3), charts.items(), strict=True):
-            with column:
-                st.markdown(f"**{title}**")
-                chart(drawn, key=title)
-        if len(found.subgroups):
-            st.subheader("Subgroups")
-            table(wording.subgroup_table(found), "subgroups")
-    _recalibration(found)
-
-
-def _recalibration(found: Validation) -> None:
-    st.subheader("Recalibration")
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        st.write(f"{wording.advice(found)} Lower scores are better.")
-        table(wording.recalibration_table(found), "recalibrations")
-    with right, st.form("recalibration"):
-        methods = list(found.refits)
-        advised = 0 if found.advised == AS_IT_IS else methods.index(found.advised)
-        method = st.radio("Save", methods, advised, METHOD_LABELS.__getitem__, horizontal=True)
-        name = st.text_input("Name", placeholder="City clinic 2025", max_chars=60)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            saving = st.form_submit_button("Save as a setting")
-            replace = st.checkbox("Replace one of that name")
-        if saving:
-            try:
-                found.save(name, method, replace=replace)
-            except InputError as error:
-                st.error(escape_markdown(error))
-            else:
-                st.session_state["cohort saved"] = name
-                st.rerun()  # so that the Setting box lists it
-        if saved := st.session_state.pop("cohort saved", None):
-            st.success(
-                f"Saved. Choose “{escape_markdown(saved)}” under Setting, here or on the "
-                "Patient page."
-            )
 
 
 TABS = {

@@ -55,7 +55,7 @@ def distributions(dataset: Dataset) -> None:
             data_charts.distribution(found, field.title, log=describe.logarithmic(dataset, field))
         )
     with right:
-        st.caption("Median and quartiles, or the share with that finding, among those measured.")
+        st.caption("Median and quartiles, or the count with that finding, among those measured.")
         table(describe.by_outcome(dataset), "findings_by_outcome", rows=16)
 
 

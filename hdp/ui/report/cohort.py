@@ -1,12 +1,9 @@
 """A cohort's report: one HTML file that loads nothing from anywhere and lists no patient."""
 
-import datetime
-from pathlib import Path
+from itertools import cycle
 
-import jinja2
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.offline import get_plotlyjs
 
 from hdp.cohort import summary
 from hdp.cohort.reader import Cohort
@@ -18,11 +15,11 @@ from hdp.ui.charts import cohort as cohort_charts
 from hdp.ui.charts import curves as curve_charts
 from hdp.ui.charts import shap as shap_charts
 from hdp.ui.palette import PALETTE
+from hdp.ui.report.html import render
 from hdp.validation import wording
 from hdp.validation.validation import RECALIBRATED, Validation
 
 _HEIGHT = 350
-_CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
 
 
 def validation_charts(validation: Validation) -> dict[str, go.Figure]:
@@ -36,6 +33,19 @@ def validation_charts(validation: Validation) -> dict[str, go.Figure]:
     for chart in charts.values():  # room for two lines of legend, so that the three line up
         chart.update_layout(margin_t=56, legend_font_size=12, showlegend=True)
     return charts
+
+
+def comparison_charts(validation: Validation) -> dict[str, go.Figure]:
+    """Of the patients who have every risk. Empty if no other score is a risk."""
+    if not (others := list(validation.shared)[1:]):
+        return {}
+    colours = cycle(PALETTE[1:])
+    styles = {name: curve_charts.Style(name, next(colours), "solid") for name in others}
+    calibration, decision = validation.shared_curves
+    return {
+        "Calibration of each": curve_charts.calibration(calibration, styles, _HEIGHT + 60),
+        "Decision curves": curve_charts.decision(decision, styles, _HEIGHT + 60),
+    }
 
 
 def about_explanation(cohort: Cohort, explanation: Explanation) -> str:
@@ -58,17 +68,9 @@ def report(
     validation: Validation | None,
 ) -> bytes:
     enough = validation is not None and validation.enough
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    environment.filters["drawn"] = lambda chart: chart.update_layout(
-        font_family="system-ui, sans-serif", font_size=12
-    ).to_html(full_html=False, include_plotlyjs=False, config=_CONFIG)
-    page = environment.get_template("cohort.html").render(
-        name=name,
-        today=datetime.date.today().isoformat(),
+    return render(
+        "cohort.html",
+        f"Cohort report: {name}",
         task=cohort.task,
         model=model,
         remarks=remarks(cohort, model),
@@ -82,6 +84,5 @@ def report(
         wording=wording,
         figures=wording.headline_figures(validation) if validation and enough else [],
         charts=validation_charts(validation) if validation and enough else {},
-        plotly=get_plotlyjs(),
+        comparison_charts=comparison_charts(validation) if validation and enough else {},
     )
-    return page.encode(errors="replace")
