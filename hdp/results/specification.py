@@ -71,7 +71,7 @@ def points_table(model: RiskModel) -> tuple[pd.DataFrame, pd.DataFrame]:
     table = pd.concat(tables, ignore_index=True)
     unit = max(table["effect"].max(), 1e-9) / _MOST_POINTS
     table["points"] = (table.pop("effect") / unit).round().astype(int)
-    totals = np.unique(np.linspace(0, table.groupby("field")["points"].max().sum(), 21).round())
+    totals = np.unique(np.linspace(0, table.groupby("field")["points"].max().sum(), 16).round())
     return table, pd.DataFrame({"total": totals.astype(int), "risk": expit(lowest + unit * totals)})
 
 

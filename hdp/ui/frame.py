@@ -72,6 +72,8 @@ def _task_label(name: str) -> str:
         task = get_task(name)
     except InputError:  # choosing it shows why
         return name
+    if task.folder and task.title != name:  # titles can repeat, and a picker goes by its labels
+        return f"{task.title} ({name})"
     return f"{task.title} (benchmark)" if task.benchmark else task.title
 
 

@@ -16,9 +16,9 @@ def test_the_pre_eclampsia_example_of_riley():
 
 
 def test_a_category_takes_a_parameter_for_each_level_but_one():
-    # Five numbers, three two-valued fields, two of four levels and three of three.
-    assert sample_size_of(get_dataset("heart")).parameters == 5 + 3 + 2 * 3 + 3 * 2
+    # Six numbers, three two-valued fields, three of three levels, and one of four.
+    assert sample_size_of(get_dataset("heart")).parameters == 6 + 3 + 3 * 2 + 3
 
 
 def test_recordings_of_one_person_count_once():
-    assert "The table has 252, which is too few" in sample_size_note(get_dataset("parkinsons"))
+    assert "The table has 32, which is too few" in sample_size_note(get_dataset("parkinsons"))

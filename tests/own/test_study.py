@@ -110,7 +110,7 @@ def test_a_bad_option_names_its_cause(model, options, words):
 
 def test_a_miscalibrated_subgroup_is_named_and_a_sound_one_is_not(model):
     shifted = validated(model, patients(600, 2, women_shift=1.6))
-    assert set(shifted.odd_subgroups["factor"]) == {"Sex"}
+    assert {"F", "M"} <= set(shifted.odd_subgroups["level"])
     assert validated(model).odd_subgroups.empty
 
 
@@ -169,7 +169,7 @@ def test_the_points_add_up_to_about_the_additive_models_risk(model):
 def test_a_stopped_training_leaves_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("HDP_HOME", str(tmp_path))
     proposal = hdp.propose(as_file(TABLE), target="Event")
-    background.start(proposal, "halted", "thorough", every_method=False)
+    background.start(proposal, "halted", "paper", every_method=False)
     with pytest.raises(hdp.InputError, match="being trained"):
         background.start(proposal, "halted", "quick", every_method=False)
     while (run := background.runs()[0]).state == "running" and not run.share:

@@ -63,7 +63,7 @@ def show_tasks() -> None:
     for name in names:
         with st.container(border=True, gap="xsmall", key=f"task {name}"):
             st.markdown(f"**{escape_markdown(name)}**")
-            about, buttons = st.container(), st.container(horizontal=True, gap="xsmall")
+            about, buttons = st.container(), st.container(horizontal=True)
             try:
                 about.caption(_about(name))
                 with buttons:
