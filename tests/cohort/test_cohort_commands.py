@@ -150,7 +150,7 @@ def test_validate_reports_and_saves_what_score_then_uses(run, clinic, tmp_path):
     assert "&lt;img src=x&gt;" in page
     assert "<b>x" not in page
     assert "src=" not in page.replace("&lt;img src=", "")
-    assert page.count("Plotly.newPlot") == page.count("</script>") == 7
+    assert page.count("Plotly.newPlot") == page.count("</script>") == 9
 
     scored = run("score", patients, "--recalibration", "By command").stdout
     risk = pd.read_csv(io.StringIO(scored))["risk"]

@@ -54,7 +54,8 @@ def test_the_sample_fills_every_tab(task, open_app):
     labelled(app.button, "Try the sample").click().run()
     assert app.dataframe[0].value["Risk"].notna().all()
     charts = [len(open_tab(app, name).get("plotly_chart")) for name in TABS]
-    assert charts == [1, 1, 2, 0 if task in ("diabetes", "parkinsons") else 3]
+    validation = {"heart": 5, "cleveland": 5, "heart_attack": 3}  # two are beside other scores
+    assert charts == [1, 1, 2, validation.get(task, 0)]
 
 
 def test_codes_are_asked_about_once_and_the_file_outlives_a_change_of_page(
