@@ -28,7 +28,8 @@ def files(tmp_path):
 
 def test_a_table_goes_from_upload_to_form_comparison_report_and_export(user, files):
     page, (first, later) = user.page, files
-    user.open("Train").page.get_by_label("Your table").locator("input").set_input_files(first)
+    user.open("Train", model="ensemble")
+    page.get_by_label("Your table").locator("input").set_input_files(first)
     user.pick("Outcome", "Malignant")
     user.sees("For 3 parameters")
     user.pick("Leave out", "Old score")
