@@ -90,9 +90,9 @@ def measure() -> str:
     rows = [
         [
             "hdp ensemble" if name == "ensemble" else name,
-            *(f"{loss:.3f}" for loss in own.groupby("dataset", sort=False)["loss"].mean()),
+            *(f"{loss:.3f}" for loss in own.groupby("task", sort=False)["loss"].mean()),
             f"{own['rank'].mean():.1f}",
-            f"{own.loc[own['dataset'] == 'heart', 'shift'].mean():.1f}",
+            f"{own.loc[own['task'] == 'heart', 'shift'].mean():.1f}",
         ]
         for name, own in found.groupby("model", sort=False)
     ]

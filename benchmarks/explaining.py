@@ -14,7 +14,7 @@ _CHECKED = 100  # of the 1,000 patients, whose exact values are worked out
 
 
 def measure() -> str:
-    model, patients = hdp.load("heart"), simulated_patients(1000)
+    model, patients = hdp.load("heart", setting="training"), simulated_patients(1000)
     codes, full = HEART.encode(patients), patients.dropna().head(1)
 
     background = shap.utils.sample(HEART_DATA.codes, 100, random_state=0)
@@ -39,7 +39,7 @@ def measure() -> str:
     rows.append(["Their mean error, in points", *(f"{error:.3f}" for error in errors), ""])
 
     def explaining(name: str) -> float:
-        other = hdp.load("heart", name)
+        other = hdp.load("heart", name, "training")
         return seconds(lambda: other.explain(full), 3)
 
     slowest, name = max((explaining(name), name) for name in open_artifacts(HEART).models)

@@ -83,7 +83,7 @@ def _from_an_empty_cache(folder: Path) -> list[tuple[str, str, str]]:
     ensemble, every = map(duration, pd.DataFrame(times).max())
     return [
         ("Empty cache to ensemble, slowest task", ensemble, ""),
-        ("Empty cache to all 25 models, slowest task", "", every),
+        ("Empty cache to every model, slowest task", "", every),
     ]
 
 

@@ -19,7 +19,7 @@ from hdp.training.store import open_artifacts
 
 def measure() -> str:
     """Each fold's own ensemble and training patients, on the patients whom neither has seen."""
-    served, points, found = hdp.load("heart"), DecisionPoints(), []
+    served, points, found = hdp.load("heart", setting="training"), DecisionPoints(), []
     artifacts = open_artifacts(HEART)
     seed, folds = artifacts.manifest["seed"], artifacts.entry("ensemble")["folds"]
     for split in (one for one in splits(HEART_DATA, seed) if len(one.held) and not one.site):

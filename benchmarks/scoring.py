@@ -8,7 +8,7 @@ from hdp.tasks.heart import HEART, HEART_DATA
 
 
 def measure() -> str:
-    model, patients = hdp.load("heart"), simulated_patients(100_000)
+    model, patients = hdp.load("heart", setting="training"), simulated_patients(100_000)
     _, theirs = ask_peer(
         "AutoGluon", HEART_DATA, np.arange(len(HEART_DATA.codes)), HEART.encode(patients)
     )
