@@ -17,6 +17,9 @@ from hdp.methods.calibration import to_log_odds
 Scorer = Callable[[np.ndarray], np.ndarray]  # from codes to calibrated log odds
 
 _RECIPIENTS, _STAND_INS = 16, 6
+# Hiding a perfect predictor changes a risk by twice the outcome's variance, on average. A field
+# that comes this near is decisive even if its mean happens to lie on the cut-off.
+_SETTLES = 0.85
 
 
 class Averaging(NamedTuple):
@@ -45,8 +48,9 @@ def find_averaging(score: Scorer, codes: np.ndarray, outcomes: np.ndarray) -> Av
     patients = np.random.default_rng(0).permutation(codes)[:count]
     fields, known = np.eye(patients.shape[1], dtype=bool)[:, None], ~np.isnan(patients)
     changes = _risks(score, np.where(fields, np.nan, patients)) - _risks(score, patients)
-    shifts = changes.sum(axis=1) / np.maximum(known.sum(axis=0), 20)  # a few prove nothing
-    decisive = np.abs(shifts) > _decisive_shift(outcomes)
+    counts = np.maximum(known.sum(axis=0), 20)  # a few prove nothing
+    decisive = np.abs(changes.sum(axis=1)) / counts > _decisive_shift(outcomes)
+    decisive |= np.abs(changes).sum(axis=1) / counts > _SETTLES * 2 * outcomes.var()
     if not decisive.any():
         return Averaging(patients[:0], np.empty(0))
 
