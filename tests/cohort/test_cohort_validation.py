@@ -171,7 +171,7 @@ def test_a_saved_recalibration_fits_the_clinic_and_is_not_overwritten(found, cli
     [
         ({}, None),
         ({"format": 3}, "format version 3"),
-        ({"model_version": "0123456789ab"}, "another version"),
+        ({"format": 2, "model_version": "0123456789ab"}, "another version"),
         ({"slope": "steep"}, "damaged"),
     ],
 )
@@ -187,3 +187,13 @@ def test_a_stored_recalibration_of_format_1(change, message, model, home):
             load_setting(HEART, "City clinic", model)
     else:
         assert load_setting(HEART, "City clinic", model)(np.array(2.0)) == pytest.approx(0.1)
+
+
+def test_a_released_recalibration_passes_to_the_retrained_model_as_due(model, home):
+    stored = json.loads((Path(__file__).parent / "format_1" / "city_clinic.json").read_text())
+    path = home / "recalibrations" / "heart" / "logistic" / "city clinic.json"
+    path.parent.mkdir(parents=True)
+    path.write_text(json.dumps(stored | {"model_version": "ced5a5ac9f2d"}))  # the release's
+    setting = load_setting(HEART, "City clinic", model)
+    assert "due" in setting.name
+    assert (setting.base, setting(np.array(2.0))) == ("training", pytest.approx(0.1))
