@@ -29,6 +29,9 @@ def external(bench: Benchmark) -> None:
         colours = ranked["model"].map(model_colour).mask(published, MUTED)
         chart(interval_dots(ranked, "AUC, with its 95% interval", colours=colours.tolist()))
     with right:
+        leading = ranked[published | (ranked["model"] == bench.artifacts.default_model)]
+        figures = [f"{row.label} **{row.estimate:.3f}**" for row in leading.itertuples()]
+        st.markdown(f"AUC: {' · '.join(figures)}")
         counts = {"Patients": ranked["patients"], "Mean risk": 100 * ranked["predicted"]}
         scores = wide(found, "label").loc[ranked["label"]]
         shown = scores.join(pd.DataFrame(counts).set_axis(ranked["label"]))
