@@ -4,6 +4,7 @@ import glob
 import hashlib
 import json
 import os
+import re
 import shutil
 import stat
 import uuid
@@ -25,6 +26,17 @@ MANIFEST = "manifest.json"
 _ASIDE = ".previous-"
 _DRAFTS = "." + "[0-9a-f]" * 12 + "-"  # as a pattern
 _MANIFEST_KEYS = (b'"format"', b'"budget"', b'"seed"')
+_SAVED_NAME = re.compile(r"\w[\w ,.'’()-]{0,59}")
+
+
+def saved_file(name: str, kind: str, example: str) -> str:
+    """The file's name for something that a user saves under a name of their own."""
+    if not _SAVED_NAME.fullmatch(name.strip()):
+        raise InputError(
+            f"A {kind}'s name is up to 60 letters, digits, spaces and simple punctuation, such as: "
+            + example
+        )
+    return f"{name.strip().casefold()}.json"
 
 
 def data_dir() -> Path:

@@ -4,7 +4,6 @@ A mapping holds headers, units and the meaning of codes, and nothing about any o
 """
 
 import json
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +18,6 @@ from hdp.wording import quoted
 
 FORMAT = 1
 _REMEDY = "Map the file and save the mapping again."
-_NAME = re.compile(r"\w[\w ,.'’()-]{0,59}")
 
 
 def save(
@@ -89,12 +87,7 @@ def _saved(task: Task) -> list[Path]:
 
 
 def _path(task: Task, name: str) -> Path:
-    if not _NAME.fullmatch(name.strip()):
-        raise InputError(
-            "A mapping's name is up to 60 letters, digits, spaces and simple punctuation, such "
-            "as: Monthly export"
-        )
-    return _folder(task) / f"{name.strip().casefold()}.json"
+    return _folder(task) / home.saved_file(name, "mapping", "Monthly export")
 
 
 def _read(path: Path, table: Table) -> tuple[str, Choices]:

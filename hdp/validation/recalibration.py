@@ -1,7 +1,6 @@
 """Saved recalibrations: a line in log odds under a name, for one version of one model."""
 
 import json
-import re
 from contextlib import suppress
 from dataclasses import replace as changed
 from pathlib import Path
@@ -18,7 +17,6 @@ from hdp.training.store import open_artifacts
 FORMAT = 2
 DUE = " (due for a new validation)"
 _REMEDY = "Validate the cohort and save it again."
-_NAME = re.compile(r"\w[\w ,.'’()-]{0,59}")
 
 
 def save_setting(
@@ -92,12 +90,7 @@ def _folder(task: Task, model_name: str) -> Path:
 
 
 def _path(task: Task, model_name: str, name: str) -> Path:
-    if not _NAME.fullmatch(name.strip()):
-        raise InputError(
-            "A recalibration's name is up to 60 letters, digits, spaces and simple punctuation, "
-            "such as: City clinic 2025"
-        )
-    return _folder(task, model_name) / f"{name.strip().casefold()}.json"
+    return _folder(task, model_name) / home.saved_file(name, "recalibration", "City clinic 2025")
 
 
 def _setting(stored: dict[str, Any]) -> Setting:
