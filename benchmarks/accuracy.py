@@ -86,14 +86,12 @@ def measure() -> str:
         found = pd.concat(
             _compare(dataset, seed) for seed in SEEDS for dataset in BUILT_IN.values()
         )
-    found["rank"] = found.groupby(["task", "seed"])["loss"].rank()
     rows = [
         [
             "hdp ensemble" if name == "ensemble" else name,
             *(f"{loss:.3f}" for loss in own.groupby("task", sort=False)["loss"].mean()),
-            f"{own['rank'].mean():.1f}",
             f"{own.loc[own['task'] == 'heart', 'shift'].mean():.1f}",
         ]
         for name, own in found.groupby("model", sort=False)
     ]
-    return table(["Model", *BUILT_IN, "Mean rank", "Not-done shift on heart, points"], rows)
+    return table(["Model", *BUILT_IN, "Not-done shift on heart, points"], rows)
