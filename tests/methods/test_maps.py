@@ -30,7 +30,7 @@ def distance_from_the_mean(maps):
 
 
 def test_the_served_attention_differs_by_patient_and_ranks_fields_as_shap_does():
-    model, patients = hdp.load("heart", "ft_transformer"), HEART_DATA.table.iloc[::15]
+    model, patients = hdp.load("heart", "ft_transformer", "training"), HEART_DATA.table[::15]
     shown = [model.exhibits(patients.iloc[[row]])[0] for row in range(len(patients))]
     maps = np.array([exhibit.table["weight"] for exhibit in shown])
     sizes = model.explain(patients).values[model.task.names].abs().to_numpy()

@@ -264,7 +264,7 @@ def test_out_never_touches_files_that_hdp_did_not_make(move_to, tmp_path):
 
 
 def test_standard_input_is_not_replaced_by_the_report(tmp_path):
-    (path := tmp_path / "in.csv").write_text("age,sex,chest_pain,disease\n50,male,typical,1\n")
+    (path := tmp_path / "visits").write_text("age,sex,chest_pain,disease\n50,male,typical,1\n")
     with path.open() as file:
         words = [sys.executable, "-m", "hdp", "validate", "-", "-o", path]
         done = subprocess.run(words, stdin=file, capture_output=True, text=True)
