@@ -134,7 +134,7 @@ def test_the_held_out_tables_average_over_a_decisive_field_as_serving_does():
     dataset = Dataset(replace(CLEVELAND, name="toy", fields=fields), table.copy)
     run = nested.cross_validate(dataset, ["ensemble"], QUICK, 0, splits(dataset, 0)[1:3])
     without = nested.tables(run)["not_done"].query("name == 'marker'")["ensemble"]
-    np.testing.assert_allclose(without, 0.4, atol=0.1)
+    np.testing.assert_allclose(without, table["disease"].mean(), atol=0.07)
 
 
 @pytest.mark.parametrize(
