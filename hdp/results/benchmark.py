@@ -76,10 +76,6 @@ class Benchmark:
             self._scores[model] = metric_table(found)
         return self._scores[model].set_index("metric")
 
-    def mean_over_folds(self, model: str, metric: str) -> float:
-        folds = self.predictions.groupby("fold")
-        return float(np.nanmean([estimates(f["outcome"], f[model])[metric] for _, f in folds]))
-
     @cached_property
     def _pairs(self) -> pd.DataFrame:
         outcomes, groups = self.dataset.outcomes, self.dataset.groups

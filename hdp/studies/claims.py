@@ -13,6 +13,7 @@ from hdp.studies.papers import PAPERS, Claim, Paper
 from hdp.tasks import BUILT_IN
 
 NOT_TRAINED = "not trained"
+_COLLAPSED_AUC = 0.55
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Finding:
     paper: Paper
     claim: Claim
     reproduced: np.ndarray  # one figure per split
+    collapsed: np.ndarray  # whether each split's model is no better than chance
     contrasts: dict[str, np.ndarray]
     leak_free: tuple[float, ...]  # estimate, low and high; NaN if the model was not trained
 
@@ -36,10 +38,8 @@ class Finding:
 
     @property
     def spread(self) -> str:
-        if len(self.reproduced) == 1:
-            return "mean of 5 folds"
         low, high = map(self.figure, (self.reproduced.min(), self.reproduced.max()))
-        return f"{low} to {high} over {len(self.reproduced)} {self.paper.split}"
+        return f"{low} to {high} over {len(self.reproduced)} {self.claim.protocol.repeats}"
 
     @property
     def interval(self) -> str:
@@ -54,26 +54,39 @@ class Finding:
     @property
     def measured(self) -> list[str]:
         """What was measured about the gap, and no more."""
-        luck = f"{self.reached} {self.paper.split} reached the claim."
+        luck = f"{self.reached} {self.claim.protocol.repeats} reached the claim."
         changes = [
             f"{name}, it is {self.figure(one.mean())}." for name, one in self.contrasts.items()
         ]
-        return changes if self.paper.nested else [luck, *changes]
+        if not self.collapsed.any():
+            return [luck, *changes]
+        collapse = (
+            f"In {self.collapsed.sum()} of {len(self.collapsed)}, training collapsed to an AUC "
+            f"near 0.5. Without those, it is "
+            f"{self.figure(self.reproduced[~self.collapsed].mean())}."
+        )
+        return [luck, collapse, *changes]
 
 
 def finding(paper: Paper, claim: Claim) -> Finding:
-    def splits(data: str, model: str) -> np.ndarray:
-        return store.table("splits", paper=paper.name, data=data, model=model)[claim.metric].values
+    def splits(data: str, model: str) -> pd.DataFrame:
+        return store.table(claim.protocol.table, paper=paper.name, data=data, model=model)
 
-    benchmark, leak_free, nested = open_benchmark(BUILT_IN[claim.task]), (np.nan,) * 3, np.nan
-    if claim.model in benchmark.models:
-        scores = benchmark.scores(claim.model)
-        leak_free = tuple(scores.loc[claim.metric, ["estimate", "low", "high"]])
-        if paper.nested:
-            nested = benchmark.mean_over_folds(claim.model, claim.metric)
-    reproduced = np.array([nested]) if paper.nested else splits(claim.data, claim.model)
-    contrasts = {one.change: splits(one.data, one.model) for one in claim.contrasts}
-    return Finding(paper, claim, reproduced, contrasts, leak_free)
+    own = splits(claim.data, claim.model)
+    collapsed = own.reindex(columns=["auc"])["auc"].to_numpy() < _COLLAPSED_AUC  # a vote has none
+    contrasts = {
+        c.change: splits(c.data, c.model)[claim.metric].to_numpy() for c in claim.contrasts
+    }
+    figures = leak_free(claim.task, claim.model, claim.metric)
+    return Finding(paper, claim, own[claim.metric].to_numpy(), collapsed, contrasts, figures)
+
+
+def leak_free(task: str, model: str, metric: str) -> tuple[float, ...]:
+    """The benchmark's estimate, low and high; NaN if the model was not trained."""
+    benchmark = open_benchmark(BUILT_IN[task])
+    if model not in benchmark.models:
+        return (np.nan,) * 3
+    return tuple(benchmark.scores(model).loc[metric, ["estimate", "low", "high"]])
 
 
 def findings() -> list[Finding]:
@@ -85,10 +98,11 @@ def claims_table(found: list[Finding]) -> pd.DataFrame:
         {
             "Paper": one.paper.title,
             "The paper’s data": TITLES[one.claim.data],
-            "Measure": METRICS[one.claim.metric].label,
+            "Measure": f"{METRICS[one.claim.metric].label}, {one.claim.protocol.name}",
             "Claimed by the paper": one.claimed,
             "Reproduced": f"{one.figure(one.reproduced.mean())} ({one.spread})",
             "Leak-free (95% interval)": f"{one.figure(one.leak_free[0])} ({one.interval})",
+            "Leak-free figure is of": TITLES[one.claim.task],
         }
         for one in found
     )

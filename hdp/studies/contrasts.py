@@ -1,5 +1,7 @@
 """Variants of a method on the same folds: how they differ, and the papers' tests of it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -27,18 +29,23 @@ def differences(
 
 
 def tested_by_fold(
-    dataset: Dataset, study: str, answers: list[pd.DataFrame], reference: str
+    dataset: Dataset,
+    study: str,
+    answers: list[pd.DataFrame],
+    reference: str,
+    votes: Sequence[str] = (),
 ) -> Tables:
     """`differences`, and the tests that the papers run on ten folds' accuracies.
 
     Folds share most of their training rows, so these tests are somewhat too ready to find a
-    difference. Five folds are too few: Wilcoxon's p could not fall below 0.0625.
+    difference. A share of a few `votes` is no risk, so it is compared by accuracy alone.
     """
     by_fold = scores(dataset, answers).pivot(index="split", columns="model", values="accuracy")
-    others = by_fold.drop(columns=reference).sub(by_fold[reference], axis=0).round(12)
-    wilcoxon = [stats.wilcoxon(gap).pvalue if gap.any() else 1.0 for _, gap in others.items()]
+    wilcoxon = _wilcoxon(by_fold, reference)
     table = differences(dataset, study, answers, reference)
-    adjusted = table["model"].map(dict(zip(others, holm(wilcoxon), strict=True)))
+    voted = table["model"].isin(votes) | (reference in votes)
+    table = table[~voted | (table["metric"] == "accuracy")].copy()
+    adjusted = table["model"].map(dict(zip(wilcoxon, holm([*wilcoxon.values()]), strict=True)))
     table["wilcoxon_holm"] = np.where(table["metric"] == "accuracy", adjusted, np.nan)
     tests = {"Friedman": stats.friedmanchisquare, "One-way ANOVA": stats.f_oneway}
     rows = [
@@ -46,3 +53,25 @@ def tested_by_fold(
     ]
     omnibus = pd.DataFrame(rows, columns=["study", "data", "test", "statistic", "p"])
     return {"differences": table, "omnibus": omnibus}
+
+
+def fold_tests(
+    dataset: Dataset, answers: list[pd.DataFrame], reference: str, metrics: Sequence[str]
+) -> pd.DataFrame:
+    """Each model's `mean` and `spread` over the folds, and Wilcoxon's uncorrected `p` against the
+    reference. With five folds, that cannot fall below 0.0625."""
+    found, tables = scores(dataset, answers, metrics), []
+    for metric in metrics:
+        by_fold = found.pivot_table(metric, "split", "model", sort=False).dropna()
+        table = {
+            "mean": by_fold.mean(),
+            "spread": by_fold.std(),
+            "p": _wilcoxon(by_fold, reference),
+        }
+        tables.append(pd.DataFrame(table, by_fold.columns).assign(data=dataset.name, metric=metric))
+    return pd.concat(tables).reset_index()[["data", "metric", "model", "mean", "spread", "p"]]
+
+
+def _wilcoxon(by_fold: pd.DataFrame, reference: str) -> dict[str, float]:
+    gaps = by_fold.drop(columns=reference).sub(by_fold[reference], axis=0).round(12)
+    return {name: stats.wilcoxon(gap).pvalue if gap.any() else 1.0 for name, gap in gaps.items()}

@@ -49,6 +49,16 @@ def _heart(
     return Dataset(task if imaging else replace(task, fields=_ELEVEN, derive=no_derived), read)
 
 
+def _undirected(dataset: Dataset) -> Dataset:
+    """A paper's method is not told which way a field moves risk, or the order of chest pain."""
+    fields = [replace(field, trend=0, normal=None) for field in dataset.task.fields]
+    fields = [
+        replace(field, ordered=False, indicator_levels=()) if field.indicator_levels else field
+        for field in fields
+    ]
+    return Dataset(replace(dataset.task, fields=tuple(fields)), dataset.read)
+
+
 _RAW = replace(
     HEART_ATTACK,
     name="heart_attack_raw",
@@ -59,7 +69,6 @@ _UNGROUPED = replace(
     PARKINSONS, name="by_recording", title="Parkinson’s, split by recording", group=None
 )
 _COPIES = (
-    # As on every copy here, a paper's method is not told the clinical order of chest pain.
     _heart("heart", "UCI, 918 patients", HEART_DATA.read),
     _heart("with_statlog", "UCI plus Statlog, 1,188 rows", _with_statlog),
     _heart("five_sets", "The 1,190-row file", _five_sets, imaging=False),
@@ -71,7 +80,7 @@ _COPIES = (
     Dataset(_RAW, HEART_ATTACK_DATA.read),
     Dataset(_UNGROUPED, PARKINSONS_DATA.read),
 )
-DATASETS = BUILT_IN | {dataset.name: dataset for dataset in _COPIES}
+DATASETS = {dataset.name: _undirected(dataset) for dataset in (*BUILT_IN.values(), *_COPIES)}
 TITLES = {name: dataset.task.title for name, dataset in DATASETS.items()} | {
     "cleveland": "Cleveland, 303 patients",
 }

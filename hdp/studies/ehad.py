@@ -4,6 +4,7 @@ Ours: the weighted vote averages probabilities, weighted by accuracy on three in
 stacking is logistic regression on those folds' log odds. The paper describes neither.
 """
 
+import time
 from functools import partial
 from itertools import combinations
 
@@ -13,54 +14,66 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score
 
-from hdp.methods.registry import METHODS
+from hdp.methods.base import Classifier
+from hdp.methods.plain import XGBoost
 from hdp.methods.sequence import Lstm
+from hdp.methods.space import Params
 from hdp.methods.training_part import Folds, TrainingPart
 from hdp.results.importance import pair_effects
+from hdp.risk.shapley import RiskFunction
 from hdp.studies import published
 from hdp.studies.contrasts import tested_by_fold
 from hdp.studies.datasets import DATASETS
-from hdp.studies.trials import Plan, Tables, Variant, fit, held_out, joined, resumably, scores
+from hdp.studies.published import UNBLANKED
+from hdp.studies.summaries import explanations
+from hdp.studies.trials import (
+    Plan,
+    Tables,
+    fit,
+    held_out,
+    joined,
+    on_training_parts,
+    once,
+    registered,
+    resumably,
+    scores,
+)
 from hdp.tasks import Dataset
 
-MEMBERS = {
-    "svm": (published.SupportVectors, {}),
-    "ann": (published.Ann, published.UNBLANKED),
-    "lstm": (Lstm, published.LSTM),
-}
-_RIVALS = [
-    Variant(name, METHODS[name].estimator_class, published.UNBLANKED)
-    for name in ("gradient_boosting", "xgboost", "forest")
-]
+_RIVALS = [registered(name, UNBLANKED) for name in ("gradient_boosting", "xgboost", "forest")]
 _METRICS = ["accuracy", "sensitivity", "specificity", "precision", "f1", "mcc"]
 _CURVE_EPOCHS = 25
+_TIMED_SAMPLES, _TIMED_CALLS = (30, 60, 90, 120, 150), 50
 
 
 def run(plan: Plan) -> Tables:
-    dataset = DATASETS["kaggle_once"]
-    folds = plan.holdouts(dataset, 0.3, plan.count(50, paper=200))
-    parts = [
-        reproduce(plan, dataset, folds),
-        by_size(plan, dataset, folds),
-        loss_curve(plan, dataset, folds),
-    ]
-    for other in (DATASETS["heart_attack_raw"], DATASETS["heart_attack"]):
-        parts.append(reproduce(plan, other, plan.holdouts(other, 0.3, plan.count(20, paper=200))))
-    for data in (dataset, DATASETS["heart_attack_raw"]):
-        answers = held_out(plan, data, "EHAD, 10-fold", plan.folds(data, 10), [vote, *_RIVALS])
-        tested = tested_by_fold(data, "ten folds", answers, "ehad")
-        # A share of three votes is no risk, so it has no fair AUC or log loss.
-        parts.append(tested | {"differences": tested["differences"].query("metric == 'accuracy'")})
-    return joined([*parts, {"ehad_interaction": age_and_cholesterol(plan)}])
+    cleveland, raw = DATASETS["kaggle_once"], DATASETS["heart_attack_raw"]
+    folds = plan.holdouts(cleveland, 0.3, plan.count(20, paper=200))
+    parts = [study(plan, cleveland, folds) for study in (reproduce, grid, by_size, loss_curve)]
+    for other in (raw, DATASETS["heart_attack"]):
+        parts.append(reproduce(plan, other, plan.holdouts(other, 0.3, plan.count(5, paper=200))))
+    parts += [ten_folds(plan, cleveland), ten_folds(plan, raw)]
+    return joined([*parts, timings(plan, cleveland), explain(plan, DATASETS["cleveland"])])
+
+
+def members(part: TrainingPart) -> dict[str, tuple[type[Classifier], Params]]:
+    """The ANN's settings are the most accurate of its grid, with F1 breaking a tie."""
+    tried = once(published.Ann.grid_scores, part).sort_values(["accuracy", "f1"], kind="stable")
+    return {
+        "svm": (published.SupportVectors, {}),
+        "ann": (published.Ann, UNBLANKED | tried["settings"].iloc[-1]),
+        "lstm": (Lstm, published.LSTM),
+    }
 
 
 def vote(part: TrainingPart, asked: np.ndarray, *, rivals: bool = False) -> dict[str, np.ndarray]:
     """The members and their majority, and with `rivals` the two other ways to combine them."""
-    log_odds = {n: fit(*member, part).decision_function(asked) for n, member in MEMBERS.items()}
+    chosen = members(part)
+    log_odds = {n: fit(*member, part).decision_function(asked) for n, member in chosen.items()}
     stacked = np.column_stack(list(log_odds.values()))
     found = {"ehad": (stacked >= 0).mean(axis=1), **{n: expit(v) for n, v in log_odds.items()}}
     if rivals:
-        unseen = np.column_stack([part.held_out(*member) for member in MEMBERS.values()])
+        unseen = np.column_stack([part.held_out(*member) for member in chosen.values()])
         accuracy = ((unseen >= 0) == part.outcomes[:, None]).mean(axis=0)
         found["Weighted vote"] = np.average(expit(stacked), axis=1, weights=accuracy)
         stacker = LogisticRegression().fit(unseen, part.outcomes)
@@ -70,15 +83,11 @@ def vote(part: TrainingPart, asked: np.ndarray, *, rivals: bool = False) -> dict
 
 def reproduce(plan: Plan, dataset: Dataset, folds: Folds) -> Tables:
     answers = held_out(plan, dataset, "EHAD", folds, [partial(vote, rivals=True), *_RIVALS])
-    table = scores(dataset, answers, _METRICS)
+    table, outcomes = scores(dataset, answers, _METRICS), dataset.outcomes
     pairs = [
-        (
-            dataset.name,
-            *pair,
-            *diversity(dataset.outcomes[answer.index], *(answer[n] for n in pair)),
-        )
+        (dataset.name, *pair, *diversity(outcomes[answer.index], *(answer[n] for n in pair)))
         for answer in answers
-        for pair in combinations(MEMBERS, 2)
+        for pair in combinations(("svm", "ann", "lstm"), 2)
     ]
     agreement = pd.DataFrame(pairs, columns=["data", "first", "second", "q", "kappa"])
     return {
@@ -86,6 +95,13 @@ def reproduce(plan: Plan, dataset: Dataset, folds: Folds) -> Tables:
         "ehad_metrics": table.groupby(["data", "model"], sort=False)[_METRICS].mean().reset_index(),
         "ehad_diversity": agreement.groupby(list(agreement)[:3], sort=False).mean().reset_index(),
     }
+
+
+def ten_folds(plan: Plan, dataset: Dataset) -> Tables:
+    folds = plan.folds(dataset, 10, plan.count(2, paper=30))
+    answers = held_out(plan, dataset, "EHAD, 10-fold", folds, [vote, *_RIVALS])
+    tested = tested_by_fold(dataset, "ten folds", answers[:10], "ehad", votes=["ehad"])
+    return tested | {"ehad_ten_folds": scores(dataset, answers, ["accuracy"], folds=10)}
 
 
 def diversity(outcomes: np.ndarray, first: pd.Series, second: pd.Series) -> tuple[float, float]:
@@ -96,43 +112,81 @@ def diversity(outcomes: np.ndarray, first: pd.Series, second: pd.Series) -> tupl
     return q, cohen_kappa_score(first >= 0.5, second >= 0.5)
 
 
+def grid(plan: Plan, dataset: Dataset, folds: Folds) -> Tables:
+    """Each of the ANN's settings: its mean scores on the inner folds, and how often it won."""
+    parts = [plan.of_split(index).part(dataset, rows) for index, (rows, _) in enumerate(folds)]
+    tried = [once(published.Ann.grid_scores, part) for part in parts]
+    winners = [members(part)["ann"][1] for part in parts]
+    settings = tried[0]["settings"].tolist()
+    table = pd.DataFrame(settings).join(sum(one[["accuracy", "f1"]] for one in tried) / len(tried))
+    chosen = [winners.count(UNBLANKED | one) / len(winners) for one in settings]
+    return {"ehad_grid": table.assign(chosen=chosen)}
+
+
 def by_size(plan: Plan, dataset: Dataset, folds: Folds) -> Tables:
     """Ours: only the training part shrinks, so that every size is judged on the same patients."""
     tables = []
     for quarters in (1, 2, 3, 4):
         size = len(folds[0][0]) * quarters // 4
-        smaller = [(rows[:size], held) for rows, held in folds]  # the rows are already shuffled
-        table = scores(
-            dataset, held_out(plan, dataset, "EHAD by size", smaller, [vote]), ["accuracy"]
-        )
-        means = table.groupby("model", sort=False)["accuracy"].mean().reset_index()
-        tables.append(means.assign(patients=size))
+        smaller = [(rows[:size], held) for rows, held in folds[:10]]  # rows are already shuffled
+        answers = held_out(plan, dataset, "EHAD by size", smaller, [vote])
+        means = scores(dataset, answers).groupby("model", sort=False)["accuracy"].mean()
+        tables.append(means.reset_index().assign(patients=size))
     return {"ehad_sizes": pd.concat(tables, ignore_index=True)}
 
 
 def loss_curve(plan: Plan, dataset: Dataset, folds: Folds) -> Tables:
-    calls = [
-        partial(_losses, plan.of_split(i), dataset, fold[0]) for i, fold in enumerate(folds[:20])
-    ]
-    mean = pd.concat(resumably(dataset, "LSTM loss", calls)).groupby(level=0).mean()
+    histories = on_training_parts(plan, dataset, "LSTM loss", _losses, folds[:20])
+    mean = pd.concat(histories).groupby(level=0).mean()
     return {"ehad_losses": mean.assign(epoch=mean.index + 1)[["epoch", "training", "validation"]]}
 
 
-def _losses(plan: Plan, dataset: Dataset, rows: np.ndarray) -> pd.DataFrame:
+def _losses(part: TrainingPart) -> pd.DataFrame:
     # A patience that never runs out makes the network hold back rows to validate on.
     params = published.LSTM | {"epochs": _CURVE_EPOCHS, "patience": _CURVE_EPOCHS}
-    return pd.DataFrame(fit(Lstm, params, plan.part(dataset, rows)).history_)
+    return pd.DataFrame(fit(Lstm, params, part).history_)
 
 
-def age_and_cholesterol(plan: Plan) -> pd.DataFrame:
-    """Each Cleveland patient's SHAP interaction, in the members' mean probability."""
-    dataset = DATASETS["cleveland"]
-    rows = np.arange(len(dataset.outcomes))
-    models = [fit(*member, plan.part(dataset, rows)) for member in MEMBERS.values()]
+def timings(plan: Plan, dataset: Dataset) -> Tables:
+    """Figure 12: processor time to predict, by the number of patients. The vote costs the sum."""
+    (table,) = resumably(dataset, "EHAD timings", [partial(_timings, plan, dataset)])
+    total = table.groupby("patients", as_index=False)["milliseconds"].sum().assign(model="ehad")
+    return {"ehad_times": pd.concat([total, table], ignore_index=True)[list(table)]}
 
-    def risk(codes: np.ndarray) -> np.ndarray:
-        return np.mean([model.predict_proba(codes)[:, 1] for model in models], axis=0)
 
+def _timings(plan: Plan, dataset: Dataset) -> pd.DataFrame:
+    part, rows = plan.whole(dataset), []
+    for name, member in members(part).items():
+        model = fit(*member, part)
+        for count in _TIMED_SAMPLES:
+            started = time.process_time()
+            for _ in range(_TIMED_CALLS):
+                model.predict(part.codes[:count])
+            rows.append((name, count, 1000 * (time.process_time() - started) / _TIMED_CALLS))
+    return pd.DataFrame(rows, columns=["model", "patients", "milliseconds"])
+
+
+def explain(plan: Plan, dataset: Dataset) -> Tables:
+    """SHAP values of EHAD and of XGBoost, and each patient's interaction of age and cholesterol."""
+    learners = {"ehad": _mean_risk, "xgboost": _boosted_risk}
+    tables = [explanations(plan, dataset, name, learn) for name, learn in learners.items()]
+    (effects,) = resumably(dataset, "Interaction", [partial(_age_and_cholesterol, plan, dataset)])
+    interaction = pd.DataFrame({"row": np.arange(len(effects)), "interaction": effects})
+    return {"explanations": pd.concat(tables), "ehad_interaction": interaction}
+
+
+def _mean_risk(part: TrainingPart) -> RiskFunction:
+    """A vote is no risk, so EHAD is explained by its members' mean probability."""
+    models = [fit(*member, part) for member in members(part).values()]
+    return lambda codes: np.mean([model.predict_proba(codes)[:, 1] for model in models], axis=0)
+
+
+def _boosted_risk(part: TrainingPart) -> RiskFunction:
+    model = fit(XGBoost, {}, part)
+    return lambda codes: model.predict_proba(codes)[:, 1]
+
+
+def _age_and_cholesterol(plan: Plan, dataset: Dataset) -> np.ndarray:
     pair = [dataset.task.names.index(name) for name in ("age", "cholesterol")]
-    effects = pair_effects(risk, dataset.codes, pair, draws=plan.count(128, paper=1024))
-    return pd.DataFrame({"row": rows, "interaction": effects[:, 0]})
+    risk = _mean_risk(plan.whole(dataset))
+    return pair_effects(risk, dataset.codes, pair, draws=plan.count(128, paper=1024))[:, 0]

@@ -1,7 +1,7 @@
 """The studies of Rathod et al. (doi:10.1371/journal.pone.0348670).
 
-Their nested five-fold protocol is the benchmark's own, so `claims` reads that figure from the
-benchmark. Ours: the studies here use default settings, so that only the thing studied varies.
+Ours: networks have their default sizes and rates, where the paper tunes them in each fold, and a
+blend is the plain mean of its two.
 """
 
 import time
@@ -18,16 +18,30 @@ from torch.utils.flop_counter import FlopCounterMode
 from hdp.evaluation.metrics import metrics
 from hdp.methods import features
 from hdp.methods.calibration import Platt
-from hdp.methods.imputer import shared_imputer
 from hdp.methods.modular import proposed_architecture
 from hdp.methods.nets.trainer import tensor
 from hdp.methods.registry import METHODS
 from hdp.methods.space import Params
 from hdp.methods.training_part import TrainingPart
-from hdp.studies.contrasts import differences
+from hdp.studies import published
+from hdp.studies.contrasts import differences, fold_tests
 from hdp.studies.datasets import DATASETS
+from hdp.studies.papers import OUR_DEFAULTS
 from hdp.studies.published import UNBLANKED
-from hdp.studies.trials import Plan, Tables, Variant, fit, held_out, joined, resumably, scores
+from hdp.studies.summaries import roc_bands
+from hdp.studies.trials import (
+    Fit,
+    Plan,
+    Tables,
+    Variant,
+    fit,
+    held_out,
+    joined,
+    once,
+    registered,
+    resumably,
+    scores,
+)
 from hdp.tasks import BUILT_IN, Dataset
 
 # Each data set's claimed method, and the network that the paper ablates on it.
@@ -37,15 +51,18 @@ _STUDIED = {
     "parkinsons": ("mlp",) * 2,
 }
 _NETWORKS = ("mlp", "cnn", "ft_transformer", "autoencoder")
+_BLENDS = ("mlp_ae", "cnn_ae", "ft_ae")
+_CLASSICAL = ("logistic", "forest", "xgboost")
+_TESTED = ["auc", "accuracy", "f1", "brier", "ece"]
 _BASELINE = "Minimal baseline"
 _COMPONENTS: dict[str, Params] = {
-    "Derived features": {"features": None},
+    "Derived features": {"derived": True},
     "Cosine restarts": {"schedule": "restarts"},
     "Step schedule": {"schedule": "step"},
     "Plateau schedule": {"schedule": "plateau"},
     "Class weights": {"class_weights": True},
     "Label smoothing": {"label_smoothing": 0.05},
-    "Early stopping": {"patience": 5},
+    "Early stopping": {"patience": 10},
     "Weight averaging": {"weight_averaging": True},
     "Test-time noise": {"test_noise": 10},
     "SMOTEENN": {"augmentation": "smoteenn"},
@@ -60,51 +77,87 @@ def run(plan: Plan) -> Tables:
     parts = [{"proposed": pd.DataFrame(proposals, columns=["data", "model", "reason"])}]
     for data, (claimed, ablated) in _STUDIED.items():
         dataset = DATASETS[data]
-        parts += [other_folds(plan, dataset, claimed), ablate(plan, dataset, ablated)]
-        parts += [calibrate(plan, dataset, ablated), sizes(plan, dataset)]
-    return joined([*parts, other_folds(plan, DATASETS["by_recording"], "mlp"), by_subject(plan)])
+        parts += [reproduce(plan, dataset, claimed), without_settings(plan, dataset, claimed)]
+        parts += [ablate(plan, dataset, ablated), calibrate(plan, dataset, ablated)]
+        parts += [sizes(plan, dataset), mean_maps(plan, dataset)]
+    by_recording = without_settings(plan, DATASETS["by_recording"], "mlp")
+    return joined([*parts, by_recording, by_subject(plan)])
+
+
+def reproduce(plan: Plan, dataset: Dataset, claimed: str) -> Tables:
+    """The paper's five folds with its final settings. The first cross-validation also gives its
+    ROC bands and its tests across folds."""
+    folds = plan.folds(dataset, 5, plan.count(2, paper=20))
+    fits: list[Fit] = [as_published, *(registered(name, UNBLANKED) for name in _CLASSICAL)]
+    answers = held_out(plan, dataset, "Modular", folds, fits)
+    first = [answer[[claimed, *answer.columns.drop(claimed)]] for answer in answers[:5]]
+    return {
+        "splits": scores(dataset, answers, folds=5),
+        "roc": roc_bands(dataset, first),
+        "modular_fold_tests": fold_tests(dataset, first, claimed, _TESTED),
+    }
+
+
+def as_published(part: TrainingPart, asked: np.ndarray) -> dict[str, np.ndarray]:
+    """The four networks and their three blends. Weight averaging takes the last quarter of the
+    epochs, so a third is added to the budget's."""
+    params = published.MODULAR | _selected(part) | {"epochs": 4 * part.budget.epochs // 3}
+    risks = {}
+    for name in _NETWORKS:
+        own = params | (published.TRANSFORMER if name == "ft_transformer" else {})
+        risks[name] = fit(METHODS[name].estimator_class, own, part).predict_proba(asked)[:, 1]
+    return risks | {n: np.mean([risks[one] for one in METHODS[n].members], axis=0) for n in _BLENDS}
 
 
 def untuned(name: str, part: TrainingPart, asked: np.ndarray) -> dict[str, np.ndarray]:
-    """A network, or the plain mean of a blend's two."""
-    models = [
-        fit(METHODS[one].estimator_class, UNBLANKED, part)
-        for one in METHODS[name].members or [name]
-    ]
-    return {name: np.mean([model.predict_proba(asked)[:, 1] for model in models], axis=0)}
+    """A method with our defaults, but for blanking."""
+    fits = [registered(one, UNBLANKED) for one in METHODS[name].members or [name]]
+    return {name: np.mean([one(part, asked)[one.name] for one in fits], axis=0)}
 
 
-def other_folds(plan: Plan, dataset: Dataset, name: str) -> Tables:
-    """How far the mean of five folds moves with nothing but the choice of folds."""
-    folds = plan.folds(dataset, 5, plan.count(10, paper=50))
-    answers = held_out(plan, dataset, "Other folds", folds, [partial(untuned, name)])
-    return {"splits": scores(dataset, answers, folds=5)}
+def without_settings(plan: Plan, dataset: Dataset, name: str) -> Tables:
+    """The reproduction's folds with our defaults: what the paper's final settings are worth."""
+    folds = plan.folds(dataset, 5, plan.count(2, paper=20))
+    answers = held_out(plan, dataset, "Our defaults", folds, [partial(untuned, name)])
+    return {"splits": scores(dataset, answers, folds=5).assign(model=OUR_DEFAULTS)}
 
 
 def ablate(plan: Plan, dataset: Dataset, name: str) -> Tables:
     """Each component added alone to a minimal baseline, as in the paper's Table 23."""
-    estimator_class, columns = (
-        METHODS[name].estimator_class,
-        len(shared_imputer(dataset.task, dataset.codes).owner),
-    )
-    bare = {**UNBLANKED, "schedule": "constant"} | ({"cbam": False} if name == "cnn" else {})
-    baseline = bare | {"features": list(range(columns))}
+    network = METHODS[name].estimator_class
+    baseline = {**UNBLANKED, "schedule": "constant", "derived": False, "cbam": False}
     components = _COMPONENTS | ({"CBAM": {"cbam": True}} if name == "cnn" else {})
     fits = [
-        Variant(_BASELINE, estimator_class, baseline),
-        Variant("Baseline, another seed", estimator_class, baseline, reseeded=True),
-        Variant("Derived features and RFECV", estimator_class, bare, choose=_selected),
-        *(
-            Variant(label, estimator_class, baseline | change)
-            for label, change in components.items()
-        ),
+        Variant(_BASELINE, network, baseline),
+        Variant("Baseline, another seed", network, baseline, reseeded=True),
+        Variant("Derived features and RFECV", network, baseline | {"derived": True}, _selected),
+        *(Variant(label, network, baseline | change) for label, change in components.items()),
     ]
     answers = held_out(plan, dataset, "Components", plan.folds(dataset, 5), fits)
     return {"differences": differences(dataset, "components", answers, _BASELINE)}
 
 
 def _selected(part: TrainingPart) -> Params:
-    return {"features": features.select(part)}
+    selection = once(features.select, part)
+    return {"features": selection and selection.kept}
+
+
+def mean_maps(plan: Plan, dataset: Dataset) -> Tables:
+    """Figures 17 to 19: each map as a mean over all patients, from networks with our defaults."""
+    calls = [partial(_mean_maps, plan, dataset, name) for name in ("ft_transformer", "cnn")]
+    return {"modular_maps": pd.concat(resumably(dataset, "Maps", calls), ignore_index=True)}
+
+
+def _mean_maps(plan: Plan, dataset: Dataset, name: str) -> pd.DataFrame:
+    model, rows = fit(METHODS[name].estimator_class, {}, plan.whole(dataset)), []
+    names = dataset.task.names
+    for title, maps in model.maps(model.imputer_.fill(dataset.codes)).items():
+        about = dataset.name, title, model.usual_maps_[title].flat
+        for index, weight in np.ndenumerate(maps.mean(axis=0)):
+            rows.append(
+                (*about, names[index[0]] if maps.ndim == 3 else "", names[index[-1]], weight)
+            )
+    return pd.DataFrame(rows, columns=["data", "map", "flat", "asking", "field", "weight"])
 
 
 def calibrate(plan: Plan, dataset: Dataset, name: str) -> Tables:
@@ -116,13 +169,10 @@ def calibrate(plan: Plan, dataset: Dataset, name: str) -> Tables:
 
 def calibrated(name: str, part: TrainingPart, asked: np.ndarray) -> dict[str, np.ndarray]:
     """One network's scores under each calibration, every one learned on the inner folds."""
-    estimator_class, params = (
-        METHODS[name].estimator_class,
-        {**UNBLANKED, "epochs": part.budget.epochs},
-    )
+    network, params = METHODS[name].estimator_class, {**UNBLANKED, "epochs": part.budget.epochs}
     unseen, new = (
-        part.held_out(estimator_class, params),
-        fit(estimator_class, params, part).decision_function(asked),
+        part.held_out(network, params),
+        fit(network, params, part).decision_function(asked),
     )
     plain = LogisticRegression(C=1e6).fit(unseen[:, None], part.outcomes)
     steps = IsotonicRegression(out_of_bounds="clip").fit(unseen, part.outcomes)
@@ -156,7 +206,7 @@ def sizes(plan: Plan, dataset: Dataset) -> Tables:
 
 def size(plan: Plan, dataset: Dataset, name: str) -> tuple[str, str, int, int, float]:
     """PyTorch counts the operations of matrix products and convolutions only."""
-    part, patient = plan.part(dataset, np.arange(len(dataset.outcomes))), dataset.codes[:1]
+    part, patient = plan.whole(dataset), dataset.codes[:1]
     model = fit(METHODS[name].estimator_class, UNBLANKED, part)
     with FlopCounterMode(display=False) as counter:
         model.network_(tensor(model.inputs(model.imputer_.fill(patient))))

@@ -22,7 +22,7 @@ STUDIES = {
     "ehad": ehad.run,
     "modular": modular.run,
 }
-_TAKES = {"quick": "about 5 minutes", "standard": "about 25 minutes", "paper": "a day or more"}
+_TAKES = {"quick": "about 10 minutes", "standard": "about 35 minutes", "paper": "a day or more"}
 
 
 def run_studies(budget: Budget, seed: int, out: Path | None, *, replace: bool = False) -> Path:

@@ -13,11 +13,13 @@ from sklearn.model_selection import StratifiedShuffleSplit
 from hdp.evaluation.metrics import estimates
 from hdp.methods.base import Classifier
 from hdp.methods.budget import Budget
+from hdp.methods.registry import METHODS
 from hdp.methods.space import Params
 from hdp.methods.training_part import Folds, TrainingPart, stratified_folds
 from hdp.studies import published
+from hdp.studies.datasets import DATASETS
 from hdp.tasks import Dataset
-from hdp.training.cache import path_for
+from hdp.training.cache import load_or_make, path_for
 from hdp.training.jobs import Failure, Job, run_jobs
 from hdp.training.protocol import Split
 from hdp.training.source import source_hash
@@ -53,6 +55,9 @@ class Plan:
     def part(self, dataset: Dataset, rows: np.ndarray) -> TrainingPart:
         return Split("", rows, rows[:0]).part(dataset, self.budget, self.seed)
 
+    def whole(self, dataset: Dataset) -> TrainingPart:
+        return self.part(dataset, np.arange(len(dataset.outcomes)))
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -72,10 +77,21 @@ class Variant:
         return {self.name: model.predict_proba(asked)[:, 1]}
 
 
+def registered(name: str, params: Params) -> Variant:
+    return Variant(name, METHODS[name].estimator_class, params)
+
+
 def fit(estimator_class: type[Classifier], params: Params, part: TrainingPart) -> Any:
     epochs = {"epochs": part.budget.epochs} if "epochs" in estimator_class.fixed else {}
     model = estimator_class(part.task, epochs | params, part.seed)
     return model.fit(part.codes, part.outcomes, part.groups)
+
+
+def once(search: Callable[[TrainingPart], Any], part: TrainingPart) -> Any:
+    """A dear search that several studies make of one training part, kept in the cache."""
+    key = _identity([search, part.codes, part.budget, part.seed])
+    path = path_for(DATASETS[part.task.name], "studies", "search", [__name__], key)
+    return load_or_make(path, lambda: (search(part),))[0]  # boxed, as it may be None
 
 
 def resumably(dataset: Dataset, title: str, calls: Sequence[partial]) -> list[Any]:
@@ -106,6 +122,17 @@ def held_out(
         pd.DataFrame({name: risk for _ in fits for name, risk in next(answers).items()}, held)
         for _, held in folds
     ]
+
+
+def on_training_parts(
+    plan: Plan, dataset: Dataset, title: str, learn: Callable[[TrainingPart], Any], folds: Folds
+) -> list[Any]:
+    """What `learn` makes of each split's training part."""
+    calls = [
+        partial(_learned, learn, plan.of_split(index), dataset, rows)
+        for index, (rows, _) in enumerate(folds)
+    ]
+    return resumably(dataset, title, calls)
 
 
 def scores(
@@ -139,6 +166,12 @@ def _answer(
     one: Fit, plan: Plan, dataset: Dataset, rows: np.ndarray, held: np.ndarray
 ) -> dict[str, np.ndarray]:
     return one(plan.part(dataset, rows), dataset.codes[held])
+
+
+def _learned(
+    learn: Callable[[TrainingPart], Any], plan: Plan, dataset: Dataset, rows: np.ndarray
+) -> Any:
+    return learn(plan.part(dataset, rows))
 
 
 def _identity(value: Any) -> Any:

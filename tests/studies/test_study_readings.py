@@ -12,7 +12,8 @@ from hdp import home, load
 from hdp.results import describe
 from hdp.results.benchmark import LEFT_OUT, REFITTED, STAGE, open_benchmark
 from hdp.results.explained import stored_importance
-from hdp.studies import chest_pain, claims, report
+from hdp.studies import chest_pain, claims, report, store
+from hdp.studies.papers import MULTIVIEW_COMPARATORS, PAPERS
 from hdp.tasks import BUILT_IN
 from hdp.tasks.heart import HEART, HEART_DATA
 
@@ -59,18 +60,37 @@ def test_the_fair_baseline_is_held_out_and_covers_what_the_guidelines_do():
 
 
 def test_every_claim_has_its_three_figures():
-    splits = pd.read_csv(home.ARTIFACTS / "studies" / "splits.csv")
     for found in claims.findings():
-        claim, held = found.claim, open_benchmark(BUILT_IN[found.claim.task]).predictions
-        if found.paper.nested:
-            folds = [fold for _, fold in held.groupby("fold") if fold["outcome"].nunique() == 2]
-            expected = [roc_auc_score(fold["outcome"], fold[claim.model]) for fold in folds]
-        else:
-            keyed = splits.groupby(["paper", "data", "model"])[claim.metric]
-            expected = keyed.get_group((found.paper.name, claim.data, claim.model))
+        claim = found.claim
+        splits = pd.read_csv(home.ARTIFACTS / "studies" / f"{claim.protocol.table}.csv")
+        keyed = splits.groupby(["paper", "data", "model"])[claim.metric]
+        expected = keyed.get_group((found.paper.name, claim.data, claim.model))
         assert found.reproduced.mean() == pytest.approx(np.mean(expected))
-        assert all(len(values) > 1 for values in found.contrasts.values())
+        assert all(len(values) > 1 for values in (found.reproduced, *found.contrasts.values()))
         assert found.leak_free[1] < found.leak_free[0] < found.leak_free[2]
+
+
+def test_all_claims_says_whose_the_leak_free_figure_is():
+    table = claims.claims_table(claims.findings()).query("Paper == 'Adaptive deep SVM'")
+    rows = table[["The paper’s data", "Claimed by the paper", "Leak-free figure is of"]]
+    assert rows.to_numpy().tolist() == [
+        ["The 1,025-row file", "96.07%", "UCI, 918 patients"],
+        ["UCI, 918 patients", "96.58%", "UCI, 918 patients"],
+    ]
+
+
+def test_a_collapsed_fit_is_remarked(monkeypatch):
+    splits = pd.DataFrame({"accuracy": [0.8, 0.55, 0.84], "auc": [0.88, 0.5, 0.9]})
+    monkeypatch.setattr(store, "table", lambda *_, **__: splits)
+    remark = claims.finding(PAPERS["ad_svm"], PAPERS["ad_svm"].claims[1]).measured[1]
+    assert remark.startswith("In 1 of 3, training collapsed")
+    assert remark.endswith("it is 82.0%.")
+
+
+@pytest.mark.parametrize("name", MULTIVIEW_COMPARATORS)
+def test_each_comparator_has_a_held_out_auc_of_at_least_087_on_heart(name):
+    held = open_benchmark(BUILT_IN["heart"]).predictions
+    assert roc_auc_score(held["outcome"], held[name]) >= 0.87
 
 
 @pytest.mark.parametrize("dataset", BUILT_IN.values(), ids=BUILT_IN)

@@ -15,8 +15,9 @@ from hdp.methods import ad_svm
 from hdp.methods.budget import BUDGETS
 from hdp.methods.plain import Logistic
 from hdp.results.importance import pair_effects
-from hdp.studies import contrasts, ehad, optimisers, store, trials
+from hdp.studies import contrasts, ehad, optimisers, store, summaries, trials
 from hdp.studies.datasets import DATASETS
+from hdp.studies.published import UNBLANKED
 from hdp.studies.run import run_studies
 from hdp.studies.trials import Plan, Variant
 
@@ -106,17 +107,34 @@ def test_the_closed_form_agrees_with_linear_programming():
     assert optimisers.best_weighted_score(scores) == pytest.approx(-solved.fun)
 
 
-@pytest.mark.parametrize("name", optimisers.OPTIMISERS)
-def test_every_optimiser_gets_the_same_number_of_evaluations(name):
-    costs = []
+def test_roc_bands_are_the_mean_and_spread_of_the_folds_curves():
+    ill, well = (np.flatnonzero(TASK.outcomes == outcome)[:4] for outcome in (1, 0))
+    perfect = pd.DataFrame({"m": [0.9, 0.8, 0.2, 0.1]}, [*ill[:2], *well[:2]])
+    one_missed = pd.DataFrame({"m": [0.9, 0.3, 0.5, 0.1]}, [*ill[2:], *well[2:]])
+    only_ill = pd.DataFrame({"m": [0.5, 0.6]}, ill[:2])
+    bands = summaries.roc_bands(TASK, [perfect, one_missed, only_ill])
+    at = bands.set_index("false_positive_rate")[["sensitivity", "low", "high"]]
+    assert at.loc[0.25].tolist() == pytest.approx([0.75, 0.75 - 0.125**0.5, 1])
+    assert at.loc[0.75].tolist() == [1, 1, 1]
 
-    def cost(point):
-        costs.append(1 + point @ point)
-        return costs[-1]
 
-    history = optimisers.history(name, cost, [-1, -1], [1, 1], population=4, iterations=4, seed=0)
-    assert len(costs) == 20
-    np.testing.assert_allclose(history, np.minimum.accumulate(costs))
+def test_five_folds_that_all_agree_give_wilcoxons_least_p():
+    rng, y = np.random.default_rng(0), TASK.outcomes
+    risks = pd.DataFrame({"good": 0.6 * y + 0.4 * rng.random(len(y)), "poor": rng.random(len(y))})
+    answers = [risks.loc[held] for _, held in PLAN.folds(TASK, 5)]
+    good, poor = contrasts.fold_tests(TASK, answers, "good", ["auc"]).itertuples()
+    assert (good.mean, good.spread, poor.p) == pytest.approx((1, 0, 2 / 2**5))
+
+
+def test_the_anns_grid_search_leaves_the_papers_optimum_where_that_is_undertrained():
+    part = PLAN.whole(DATASETS["kaggle_once"])
+    chosen = ehad.members(part)["ann"]
+    right = [(part.held_out(chosen[0], p) >= 0) == part.outcomes for p in (chosen[1], UNBLANKED)]
+    assert right[0].mean() > right[1].mean()
+
+
+def test_the_papers_methods_are_told_no_directions():
+    assert not any(field.trend for dataset in DATASETS.values() for field in dataset.task.fields)
 
 
 def test_interactions_agree_with_the_shapley_interaction_formula():

@@ -66,12 +66,48 @@ def claim(found: Finding) -> go.Figure:
     return chart
 
 
+def three_figures(table: pd.DataFrame, metric: str) -> go.Figure:
+    """A row per model, with its claimed, reproduced and leak-free figure."""
+    chart = figure(
+        100 + 40 * len(table),
+        xaxis={"title": METRICS[metric].label, "hoverformat": ".3f", "fixedrange": True},
+        yaxis={"autorange": "reversed", "fixedrange": True, "ticklabelstandoff": 8},
+    )
+    looks = (RAISES, "circle-open"), (PRIMARY, "circle"), (INK, "diamond")
+    for (name, values), (colour, symbol) in zip(table.items(), looks, strict=True):
+        marker = {
+            "color": colour,
+            "symbol": symbol,
+            "size": 11,
+            "line_width": 2 * (colour == RAISES),
+        }
+        chart.add_scatter(x=values, y=table.index, name=name, mode="markers", marker=marker)
+    return chart
+
+
+def grouped_bars(table: pd.DataFrame, title: str) -> go.Figure:
+    """A group for each row, with a bar for each column."""
+    chart = curve_charts.axes("", title, 350, {"showgrid": False}, {"hoverformat": ".3f"})
+    for colour, (name, values) in zip(PALETTE, table.items(), strict=False):
+        chart.add_bar(x=table.index, y=values, name=name, marker_color=colour)
+    return chart
+
+
+def _styles(table: pd.DataFrame) -> dict[str, Style]:
+    """One that is no registry method gets a colour too."""
+    names = table["model"].unique()
+    return {name: Style(name, PALETTE[i]) for i, name in enumerate(names) if name not in METHODS}
+
+
+def roc(bands: pd.DataFrame) -> go.Figure:
+    return curve_charts.roc(bands, _styles(bands), 370)
+
+
 def series(
     table: pd.DataFrame, x: str, y: str, titles: tuple[str, str], **yaxis: object
 ) -> go.Figure:
-    """A line per `model`. One that is no registry method gets a colour too."""
-    names = table["model"].unique()
-    styles = {name: Style(name, PALETTE[i]) for i, name in enumerate(names) if name not in METHODS}
+    """A line per `model`."""
+    styles = _styles(table)
     mode = "lines+markers" if table[x].nunique() < 10 else "lines"
     return curve_charts.lines(curve_charts.axes(*titles, 350, {}, yaxis), table, x, y, styles, mode)
 

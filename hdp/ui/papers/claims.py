@@ -6,7 +6,7 @@ from hdp.evaluation.metrics import METRICS
 from hdp.results.wording import DEFINITIONS, label
 from hdp.studies import claims, store
 from hdp.studies.datasets import TITLES
-from hdp.studies.papers import Paper
+from hdp.studies.papers import Claim, Paper
 from hdp.ui.charts import papers as papers_charts
 from hdp.ui.frame import chart
 from hdp.ui.widgets import Card, cards, choose, download_csv
@@ -33,16 +33,21 @@ def method(paper: Paper) -> None:
     picture.html(papers_charts.diagram(paper))
 
 
+def _option(claim: Claim, paper: Paper) -> str:
+    """Its data, and whatever else tells it from the paper's other claims."""
+    if len({one.metric for one in paper.claims}) > 1:
+        return f"{TITLES[claim.data]}: {METRICS[claim.metric].label}"
+    if len({one.protocol for one in paper.claims}) > 1:
+        return f"{TITLES[claim.data]}: {claim.protocol.name}"
+    return TITLES[claim.data]
+
+
 def claim(paper: Paper) -> None:
-    several = len({one.metric for one in paper.claims}) > 1
-    options = {
-        TITLES[one.data] + (f": {METRICS[one.metric].label}" if several else ""): one
-        for one in paper.claims
-    }
+    options = {_option(one, paper): one for one in paper.claims}
     chosen = options[choose("Claim", list(options), f"claim {paper.name}")]
     found, measure = claims.finding(paper, chosen), METRICS[chosen.metric].label
     figures = [
-        Card(f"{measure} claimed by the paper", found.claimed, paper.protocol),
+        Card(f"{measure} claimed by the paper", found.claimed, chosen.protocol.name),
         Card("Reproduced", found.figure(found.reproduced.mean()), found.spread),
         Card("Leak-free", found.figure(found.leak_free[0]), f"95% interval {found.interval}"),
     ]
