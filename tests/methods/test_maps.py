@@ -14,6 +14,7 @@ from hdp.methods.imputer import Imputer
 from hdp.methods.nets.transformer import FtTransformer
 from hdp.methods.registry import METHODS
 from hdp.tasks.heart import CLEVELAND, CLEVELAND_DATA, HEART_DATA
+from hdp.ui.charts.exhibits import exhibit_chart
 
 X, Y = CLEVELAND_DATA.codes, CLEVELAND_DATA.outcomes
 FILLED = Imputer(CLEVELAND, X).fill(X)
@@ -30,13 +31,22 @@ def distance_from_the_mean(maps):
 
 
 def test_the_served_attention_differs_by_patient_and_ranks_fields_as_shap_does():
-    model, patients = hdp.load("heart", "ft_transformer", "training"), HEART_DATA.table[::15]
+    model = hdp.load("heart", "ft_transformer", setting="training")
+    patients = HEART_DATA.table.iloc[::15]
     shown = [model.exhibits(patients.iloc[[row]])[0] for row in range(len(patients))]
     maps = np.array([exhibit.table["weight"] for exhibit in shown])
     sizes = model.explain(patients).values[model.task.names].abs().to_numpy()
     assert not any(exhibit.flat for exhibit in shown)
     assert distance_from_the_mean(maps) >= 0.10
     assert np.mean([spearmanr(*pair).statistic for pair in zip(maps, sizes, strict=True)]) >= 0.4
+
+
+def test_maps_are_drawn_in_a_setting_with_more_fields_than_the_network():
+    model = hdp.load("heart", "ft_transformer", setting="clinic")
+    patient = HEART_DATA.table.iloc[:1]
+    not_done = np.isnan(model.task.encode(patient)[0])
+    for exhibit in model.exhibits(patient):
+        assert len(exhibit_chart(exhibit, model.task, not_done).data[0].y) == 13 < len(not_done)
 
 
 def test_the_attention_itself_is_learned_where_an_l2_penalty_leaves_it_flat_and_says_so():

@@ -26,7 +26,9 @@ def exhibit_chart(exhibit: Exhibit, task: Task, not_done: np.ndarray) -> go.Figu
         drawn.add_vline(0.5, line={"color": MUTED, "dash": "dot", "width": 1})
         title = "Member’s own risk, in the training population"
         return drawn.update_xaxes(range=[0, 1.1], dtick=0.25, title=title)
-    names = np.array([escape(field.label) for field in task.fields], dtype=object)
+    # A setting may ask for more fields than its model has learned, and a map has only the latter.
+    not_done = not_done[[task.names.index(name) for name in table.index]]
+    names = np.array([escape(task.field(name).label) for name in table.index], dtype=object)
     labels = np.where(not_done, '<span style="color:#9AA5AF">' + names + "</span>", names)
     if exhibit.kind == "fields":
         order = np.argsort(-table["weight"].to_numpy(), kind="stable")
