@@ -9,14 +9,13 @@ import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import safetensors.numpy
 
 from hdp.errors import InputError
 from hdp.methods.averaging import Averaging
-from hdp.methods.base import Classifier
 from hdp.methods.calibration import Platt
 from hdp.methods.gap_adjustment import GapAdjustment
 from hdp.methods.imputer import Imputer
@@ -27,10 +26,13 @@ from hdp.methods.uncertainty import Uncertainty, find_uncertainty
 from hdp.tasks import Dataset, Task
 from hdp.tasks.dataset import SPREAD, Seen
 
+if TYPE_CHECKING:
+    from hdp.methods.base import Classifier
+
 FORMAT = 2
 _HEADER, _CHECKSUM = "header", "checksum"
 
-Refit = Callable[[Task, dict[str, Any]], Classifier]  # from a task as trained, and settings
+Refit = Callable[[Task, dict[str, Any]], "Classifier"]  # from a task as trained, and settings
 
 
 @dataclass(frozen=True, eq=False)

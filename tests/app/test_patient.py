@@ -50,7 +50,7 @@ def test_the_form_gives_the_apis_risk_and_a_blank_is_not_done(open_app):
     assert answer(app).count('class="ill"') == round(100 * risk)
     assert waterfall_end(app) == pytest.approx(risk, abs=1e-5)
 
-    box(app, "Setting").select("Training population (55%)").run()
+    box(app, "Setting").select("training").run()
     assert "in the 1980s" in answer(app)
     modern = hdp.load("heart", setting="training").risk(patient)[0]
     assert waterfall_end(app) == pytest.approx(modern, abs=1e-5)
