@@ -103,8 +103,8 @@ def test_the_shap_tables_are_of_the_served_model_and_give_nothing_to_a_test_not_
 @pytest.mark.sweep
 def test_the_stored_shap_values_add_up_to_the_served_risk():
     values = stored_importance(HEART).values
-    base = load(HEART).risk_of_codes(np.full((1, len(HEART.fields)), np.nan))
-    risks = load(HEART).risk(HEART_DATA.table.loc[values.index])
+    base = load(HEART, setting="training").risk_of_codes(np.full((1, len(HEART.fields)), np.nan))
+    risks = load(HEART, setting="training").risk(HEART_DATA.table.loc[values.index])
     assert np.abs(base + values.sum(axis=1) - risks).mean() < 0.02  # a refit may stray a little
 
 
