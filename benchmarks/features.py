@@ -74,7 +74,7 @@ def _rhythm(folder: Path, days: int) -> Iterator[Work]:
 def _from_an_empty_cache(folder: Path) -> list[tuple[str, str, str]]:
     times = []
     for task in BUILT_IN:
-        script = f"import hdp; hdp.load('{task}').warm_up()"
+        script = f"import hdp; hdp.load('{task}')"
         first, rest = (
             seconds(partial(_run, *words, HDP_HOME=str(folder)), 1)
             for words in (("-c", script), ("-m", "hdp", "prepare", "--task", task))
