@@ -137,21 +137,22 @@ class Task:
         A category becomes its level's position. Columns are known by the names that files use,
         and those that are plainly no field are ignored.
         """
-        found, unrecognised = frame_columns(self, tuple(map(str, patients.columns)))
+        headers = patients.columns.tolist()
+        found, unrecognised = frame_columns(self, tuple(map(str, headers)))
         if unrecognised:
             warnings.warn(
                 f"Tests are missing, and may be in {quoted(unrecognised)} (not recognised). "
                 "Rename or drop those columns.",
                 stacklevel=2,
             )
-        codes = np.full((len(patients), len(self.fields)), np.nan)
+        codes = np.full((len(self.fields), len(patients)), np.nan).T
         for index, field in enumerate(self.fields):
             if field.name in found:
                 place, factor = found[field.name]
-                codes[:, index] = encode_column(field, patients[patients.columns[place]], factor)
+                codes[:, index] = encode_column(field, patients[headers[place]], factor)
             if field.required and np.isnan(codes[:, index]).any():
                 raise InputError(f"{field.name} is required for every patient.")
-        return codes
+        return np.ascontiguousarray(codes)
 
     def decode(self, codes: np.ndarray) -> pd.DataFrame:
         """The inverse of `encode`."""
@@ -176,23 +177,24 @@ def _hashable(value: Any) -> Any:
 def encode_column(field: Field, column: pd.Series | pd.DataFrame, factor: float = 1) -> np.ndarray:
     if isinstance(column, pd.DataFrame):
         raise InputError(f"There are {column.shape[1]} columns named {field.name}.")
-    if field.levels:
-        positions = pd.Index(field.level_names, dtype=object).get_indexer(column.astype(object))
-        codes = np.where(positions < 0, np.nan, positions)
-        if (numerals := _numerals(field)) and (positions < 0).any():
-            codes = np.where(positions < 0, column.astype(object).map(numerals.get), codes)
-            codes = codes.astype(float)
+    if field.levels:  # each distinct value is looked up once
+        places, values = column.array.factorize()
+        levels = _levels(field)
+        codes = np.array([*(levels.get(value, np.inf) for value in values), np.nan])[places]
+    elif column.dtype == float:
+        codes = column.to_numpy() * factor
     else:
-        codes = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-        codes = codes * factor
-    wrong = field.impossible(codes) | (np.isnan(codes) & column.notna().to_numpy())
+        codes = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan) * factor
+        codes[np.isnan(codes) & ~pd.isna(column.array)] = np.inf
+    wrong = field.impossible(codes)
     if wrong.any():  # the value itself is left out, because errors can reach a log
         raise InputError(f"{field.name} must be {field.allowed} (patient {wrong.argmax() + 1}).")
     return codes
 
 
-def _numerals(field: Field) -> dict[int, int]:
-    """The levels that a DataFrame holds as numbers: no and yes, or codes that are their names."""
+def _levels(field: Field) -> dict[Any, int]:
+    """Each level's position. A DataFrame may hold no, yes or a name that is a code as a number."""
+    named: dict[Any, int] = {name: place for place, name in enumerate(field.level_names)}
     if field.level_names == ("no", "yes"):
-        return {0: 0, 1: 1}
-    return {int(name): i for i, name in enumerate(field.level_names) if name.isdecimal()}
+        return named | {0: 0, 1: 1}
+    return named | {int(name): place for name, place in named.items() if name.isdecimal()}
