@@ -1,5 +1,6 @@
 """Held-out log loss and the not-done shift beside five peers, on the same folds. It resumes."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -24,10 +25,12 @@ PEERS = ("Logistic regression", "Random forest", "CatBoost", "EBM", "AutoGluon")
 # The five can see that a test is missing. This one cannot, so its shift is the harder bar.
 MEAN_FILLED = "Logistic regression, gaps at the mean"
 SEEDS = (42, 43, 44)  # defaults are chosen on seeds 1 to 3
+_LARGE = 4000  # rows, beyond which the first fold has patients enough
 
 
 def _folds(dataset: Dataset, seed: int) -> list[Split]:
-    return [split for split in splits(dataset, seed) if len(split.held) and not split.site]
+    folds = [split for split in splits(dataset, seed) if len(split.held) and not split.site]
+    return folds[:1] if len(dataset.outcomes) > _LARGE else folds
 
 
 def _peer_job(peer: str, dataset: Dataset, split: Split) -> Job:
@@ -39,11 +42,11 @@ def _peer_job(peer: str, dataset: Dataset, split: Split) -> Job:
     return Job(path, partial(ask_peer, peer, dataset, split.fit, asked))
 
 
-def peers_risks(dataset: Dataset, seed: int) -> pd.DataFrame:
+def peers_risks(dataset: Dataset, seed: int, peers: Sequence[str] = PEERS) -> pd.DataFrame:
     """`row`, `hidden` and `name` as in `questions`, and a column of risks per peer."""
     folds = _folds(dataset, seed)
     jobs = {
-        (peer, split.name): _peer_job(peer, dataset, split) for peer in PEERS for split in folds
+        (peer, split.name): _peer_job(peer, dataset, split) for peer in peers for split in folds
     }
     answers = run_jobs(jobs, f"{dataset.name}: peers")
     if failed := [one for one in answers.values() if isinstance(one, Failure)]:
@@ -53,7 +56,7 @@ def peers_risks(dataset: Dataset, seed: int) -> pd.DataFrame:
         labels, asked = questions(dataset, split)
         plain = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression(max_iter=1000))
         plain.fit(dataset.codes[split.fit], dataset.outcomes[split.fit])
-        risks = {peer: answers[peer, split.name][0] for peer in PEERS}
+        risks = {peer: answers[peer, split.name][0] for peer in peers}
         return labels.assign(**risks, **{MEAN_FILLED: plain.predict_proba(asked)[:, 1]})
 
     return pd.concat(map(of_fold, folds))

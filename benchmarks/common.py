@@ -16,6 +16,9 @@ from hdp.rhythm.examples import EXAMPLES, simulate
 from hdp.tasks import Dataset
 from hdp.tasks.heart import HEART, HEART_DATA
 
+# AutoGluon cannot be installed beside our pandas, so the peers have an environment of their own.
+PEERS_PYTHON = os.environ.get("PEERS_PYTHON", Path(__file__).parents[1] / ".venv-peers/bin/python")
+
 
 def seconds(work: Callable[[], object], repeats: int = 5) -> float:
     """The median wall-clock time."""
@@ -53,16 +56,13 @@ def simulated_intervals(days: int) -> bytes:
 
 def ask_peer(
     peer: str, dataset: Dataset, fit: np.ndarray, asked: np.ndarray
-) -> tuple[np.ndarray, list[float]]:
-    """A peer's risks for these codes, and its seconds for one row and for all of them.
-
-    AutoGluon cannot be installed beside our pandas, so the peers have an environment of their own.
-    """
-    python = os.environ.get("PEERS_PYTHON", Path(__file__).parent.parent / ".venv-peers/bin/python")
+) -> tuple[np.ndarray, dict[str, float]]:
+    """A peer's risks for these codes, and its seconds to `fit` and to score `one` row and `all`."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         train = dataset.task.decode(dataset.codes[fit])
         train.assign(outcome=dataset.outcomes[fit]).to_csv(folder / "train.csv", index=False)
         dataset.task.decode(asked).to_csv(folder / "asked.csv", index=False)
-        subprocess.run([python, Path(__file__).with_name("peers.py"), peer, folder], check=True)
+        script = Path(__file__).with_name("peers.py")
+        subprocess.run([PEERS_PYTHON, script, peer, folder], check=True)
         return np.loadtxt(folder / "risks.csv"), json.loads((folder / "seconds.json").read_text())

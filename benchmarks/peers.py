@@ -3,13 +3,15 @@
     python peers.py PEER FOLDER
 
 FOLDER holds train.csv (with an `outcome` column) and asked.csv. Each asked row's risk goes to
-risks.csv, and the time to score one row and all rows to seconds.json.
+risks.csv, and the times to fit, to score one row and to score all rows go to seconds.json.
 """
 
 import json
 import sys
+import time
 import timeit
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +29,7 @@ def autogluon(x: pd.DataFrame, y: pd.Series, folder: Path) -> Scorer:
     )
     predictor.fit(
         x.join(y),
-        time_limit=60,
+        time_limit=600,  # never reached on the small tables
         num_bag_folds=5,
         num_cpus=1,
         excluded_model_types=["FASTAI"],
@@ -69,14 +71,17 @@ def fit(name: str, x: pd.DataFrame, y: pd.Series, folder: Path) -> Scorer:
 
 
 def main(name: str, folder: Path) -> None:
-    train = pd.read_csv(folder / "train.csv")
+    read = partial(pd.read_csv, keep_default_na=False, na_values="")
+    train = read(folder / "train.csv")
     outcomes = train.pop("outcome")
-    asked = pd.read_csv(folder / "asked.csv", dtype=train.dtypes.to_dict())
+    asked = read(folder / "asked.csv", dtype=train.dtypes.to_dict())
+    started = time.perf_counter()
     score = fit(name, train, outcomes, folder)
+    taken = {"fit": time.perf_counter() - started}
     np.savetxt(folder / "risks.csv", score(asked))
-    one = timeit.repeat(lambda: score(asked.head(1)), number=1, repeat=9)
-    every = timeit.timeit(lambda: score(asked), number=1)
-    (folder / "seconds.json").write_text(json.dumps([float(np.median(one)), every]))
+    for work, rows, repeats in (("one", asked.head(1), 9), ("all", asked, 3)):
+        taken[work] = np.median(timeit.repeat(partial(score, rows), number=1, repeat=repeats))
+    (folder / "seconds.json").write_text(json.dumps(taken))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ def measure() -> str:
     )
     rows = [
         (work, duration(our), duration(their), f"{their / our:.1f}×")
-        for work, our, their in zip(("1 row", "100,000 rows"), ours, theirs, strict=True)
+        for work, our, their in zip(
+            ("1 row", "100,000 rows"), ours, (theirs["one"], theirs["all"]), strict=True
+        )
     ]
     return table(["Work", "hdp", "AutoGluon", "Faster by"], rows)
