@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 
 import joblib
@@ -33,33 +34,31 @@ def _folds(dataset: Dataset, seed: int) -> list[Split]:
     return folds[:1] if len(dataset.outcomes) > _LARGE else folds
 
 
-def _peer_job(peer: str, dataset: Dataset, split: Split) -> Job:
+def _peer_job(peer: str, dataset: Dataset, folds: list[Split]) -> Job:
     """Keyed by the peers' code and rows alone, so that a change to ours does not rerun them."""
-    asked = questions(dataset, split)[1]
+    parts = [(split.fit, questions(dataset, split)[1]) for split in folds]
     code = [Path(__file__).with_name(name).read_bytes() for name in ("peers.py", "peers.txt")]
-    key = joblib.hash((code, dataset.data_hash, split.fit.tolist(), asked.tobytes()))
+    key = joblib.hash((code, dataset.data_hash, parts))
     path = home.cache_dir() / dataset.name / "peers" / f"{peer}-{key}.joblib"
-    return Job(path, partial(ask_peer, peer, dataset, split.fit, asked))
+    return Job(path, partial(ask_peer, peer, dataset, parts))
 
 
 def peers_risks(dataset: Dataset, seed: int, peers: Sequence[str] = PEERS) -> pd.DataFrame:
     """`row`, `hidden` and `name` as in `questions`, and a column of risks per peer."""
     folds = _folds(dataset, seed)
-    jobs = {
-        (peer, split.name): _peer_job(peer, dataset, split) for peer in peers for split in folds
-    }
+    jobs = {peer: _peer_job(peer, dataset, folds) for peer in peers}
     answers = run_jobs(jobs, f"{dataset.name}: peers")
     if failed := [one for one in answers.values() if isinstance(one, Failure)]:
         raise RuntimeError(failed[0].reason)
 
-    def of_fold(split: Split) -> pd.DataFrame:
+    def of_fold(number: int, split: Split) -> pd.DataFrame:
         labels, asked = questions(dataset, split)
         plain = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression(max_iter=1000))
         plain.fit(dataset.codes[split.fit], dataset.outcomes[split.fit])
-        risks = {peer: answers[peer, split.name][0] for peer in peers}
+        risks = {peer: answers[peer][number].risks for peer in peers}
         return labels.assign(**risks, **{MEAN_FILLED: plain.predict_proba(asked)[:, 1]})
 
-    return pd.concat(map(of_fold, folds))
+    return pd.concat(starmap(of_fold, enumerate(folds)))
 
 
 def _compare(dataset: Dataset, seed: int) -> pd.DataFrame:

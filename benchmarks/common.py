@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -54,15 +55,24 @@ def simulated_intervals(days: int) -> bytes:
     return "".join(f"{1000 * interval:.0f}\n" for interval in day).encode() * days
 
 
+class Answer(NamedTuple):
+    risks: np.ndarray
+    seconds: dict[str, float]  # to `fit`, and to score `one` row and `all`
+
+
 def ask_peer(
-    peer: str, dataset: Dataset, fit: np.ndarray, asked: np.ndarray
-) -> tuple[np.ndarray, dict[str, float]]:
-    """A peer's risks for these codes, and its seconds to `fit` and to score `one` row and `all`."""
+    peer: str, dataset: Dataset, parts: Sequence[tuple[np.ndarray, np.ndarray]]
+) -> list[Answer]:
+    """Each part is the rows to fit on, and the codes to ask about."""
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        train = dataset.task.decode(dataset.codes[fit])
-        train.assign(outcome=dataset.outcomes[fit]).to_csv(folder / "train.csv", index=False)
-        dataset.task.decode(asked).to_csv(folder / "asked.csv", index=False)
+        folders = [Path(tempfile.mkdtemp(dir=scratch)) for _ in parts]
+        for folder, (fit, asked) in zip(folders, parts, strict=True):
+            train = dataset.task.decode(dataset.codes[fit])
+            train.assign(outcome=dataset.outcomes[fit]).to_csv(folder / "train.csv", index=False)
+            dataset.task.decode(asked).to_csv(folder / "asked.csv", index=False)
         script = Path(__file__).with_name("peers.py")
-        subprocess.run([PEERS_PYTHON, script, peer, folder], check=True)
-        return np.loadtxt(folder / "risks.csv"), json.loads((folder / "seconds.json").read_text())
+        subprocess.run([PEERS_PYTHON, script, peer, *folders], check=True)
+        return [
+            Answer(np.loadtxt(one / "risks.csv"), json.loads((one / "seconds.json").read_text()))
+            for one in folders
+        ]

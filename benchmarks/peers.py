@@ -1,8 +1,8 @@
 """The peers, with their libraries' defaults. It runs in their own environment, without hdp.
 
-    python peers.py PEER FOLDER
+    python peers.py PEER FOLDER...
 
-FOLDER holds train.csv (with an `outcome` column) and asked.csv. Each asked row's risk goes to
+Each folder holds train.csv (with an `outcome` column) and asked.csv. Each asked row's risk goes to
 risks.csv, and the times to fit, to score one row and to score all rows go to seconds.json.
 """
 
@@ -74,15 +74,16 @@ def main(name: str, folder: Path) -> None:
     read = partial(pd.read_csv, keep_default_na=False, na_values="")
     train = read(folder / "train.csv")
     outcomes = train.pop("outcome")
-    asked = read(folder / "asked.csv", dtype=train.dtypes.to_dict())
+    asked = read(folder / "asked.csv", dtype=dict.fromkeys(train.select_dtypes("object"), object))
     started = time.perf_counter()
     score = fit(name, train, outcomes, folder)
     taken = {"fit": time.perf_counter() - started}
     np.savetxt(folder / "risks.csv", score(asked))
-    for work, rows, repeats in (("one", asked.head(1), 9), ("all", asked, 3)):
+    for work, rows, repeats in (("one", asked.head(1), 5), ("all", asked, 1)):
         taken[work] = np.median(timeit.repeat(partial(score, rows), number=1, repeat=repeats))
     (folder / "seconds.json").write_text(json.dumps(taken))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]))
+    for folder in sys.argv[2:]:
+        main(sys.argv[1], Path(folder))

@@ -9,9 +9,8 @@ from hdp.tasks.heart import HEART, HEART_DATA
 
 def measure() -> str:
     model, patients = hdp.load("heart", setting="training"), simulated_patients(100_000)
-    _, theirs = ask_peer(
-        "AutoGluon", HEART_DATA, np.arange(len(HEART_DATA.codes)), HEART.encode(patients)
-    )
+    part = np.arange(len(HEART_DATA.codes)), HEART.encode(patients)
+    theirs = ask_peer("AutoGluon", HEART_DATA, [part])[0].seconds
     ours = (
         seconds(lambda: model.risk(patients.head(1)), 9),
         seconds(lambda: model.risk(patients), 3),
