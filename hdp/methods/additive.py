@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import expit
 
 from hdp.methods.base import Classifier
@@ -107,5 +107,8 @@ def _solve(
 
     bounds = [(0 if trend > 0 else None, 0 if trend < 0 else None) for trend in (0, *trends)]
     start = np.zeros(len(units))
-    found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).x * units
+    found = (
+        scipy.optimize.minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+        * units
+    )
     return float(found[0]), found[1:]

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
+import scipy
 from scipy.special import expit
 
 from hdp.methods.calibration import to_log_odds
@@ -59,7 +59,8 @@ def find_averaging(score: Scorer, codes: np.ndarray, outcomes: np.ndarray) -> Av
     # Each donor is described by what each of their values does to some other patients' risks.
     lent = np.where(fields[decisive, None], donors[:, None], patients[:_RECIPIENTS])
     effects = _risks(score, lent).mean(axis=2).T
-    kinds = fcluster(linkage(effects, "ward"), _STAND_INS, "maxclust")
+    hierarchy = scipy.cluster.hierarchy
+    kinds = hierarchy.fcluster(hierarchy.linkage(effects, "ward"), _STAND_INS, "maxclust")
     groups = [np.flatnonzero(kinds == kind) for kind in np.unique(kinds)]
     typical = [
         rows[np.linalg.norm(effects[rows] - effects[rows].mean(axis=0), axis=1).argmin()]

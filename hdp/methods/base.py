@@ -1,16 +1,13 @@
-"""The scikit-learn estimator that every method is."""
+"""What every method is: a scikit-learn classifier with settings, a search and an imputer."""
 
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, resample
-from sklearn.utils.multiclass import check_classification_targets, type_of_target
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hdp.methods.calibration import PRECISION, subject_weights
+from hdp.methods.estimator import Estimator
 from hdp.methods.exhibit import Exhibit
 from hdp.methods.imputer import Imputer, blank, shared_imputer
 from hdp.methods.numbers import Numbers
@@ -24,7 +21,7 @@ _MAX_COPIES = 2
 _COPIES_WEIGHT = 0.4  # of the blanked copies together, where a method takes weights
 
 
-class Classifier(ClassifierMixin, BaseEstimator):
+class Classifier(Estimator):
     """Takes a task's codes, with NaN for a test not done, and gives uncalibrated log odds.
 
     `params` is the plain JSON that `search` returns; whatever it leaves out takes its default.
@@ -72,15 +69,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: np.ndarray | None = None) -> Self:
         """The second of the two labels, in sorted order, is the outcome."""
-        codes, labels = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan")
-        check_classification_targets(labels)
-        if type_of_target(labels) != "binary":
-            raise ValueError("Only binary classification is supported.")
+        from sklearn.utils import resample
+
+        codes, outcomes = self._training_rows(X, y)
         if codes.shape[1] != len(self.task.fields):
             raise ValueError(f"X needs a column for each of the {len(self.task.fields)} fields.")
-        self.classes_, outcomes = np.unique(labels, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise ValueError("y has one class only.")
         self.imputer_ = shared_imputer(self.task, codes, directed=self.settings["directed"])
         rows = np.arange(len(codes))
         if len(rows) > self.max_rows:
@@ -103,8 +96,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def fill(self, X: ArrayLike) -> np.ndarray:
         """Check the rows, and give them as the imputer fills them."""
-        check_is_fitted(self)
-        codes = validate_data(self, X, reset=False, dtype=float, ensure_all_finite="allow-nan")
+        codes = self._asked_rows(X)
         return self.imputer_.fill(codes)
 
     def calls(self, filled: np.ndarray) -> np.ndarray:
@@ -154,9 +146,3 @@ class Classifier(ClassifierMixin, BaseEstimator):
         copies = rows // patients - 1
         shares = [1 - _COPIES_WEIGHT, *[_COPIES_WEIGHT / copies] * copies] if copies else [1]
         return np.outer(shares, subject_weights(groups, patients)).ravel()
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.classifier_tags.multi_class = False
-        return tags

@@ -7,7 +7,7 @@ may go against a direction would let the whole blend do so.
 from typing import ClassVar
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import softmax
 
 from hdp.methods.blend import Blend
@@ -43,6 +43,5 @@ class Ensemble(Blend):
             return part.losses(pooled).sum() + _SHRINKAGE * scores @ scores
 
         options = {"eps": 1e-3, "ftol": 1e-6}
-        return weights(
-            minimize(loss, np.zeros(len(held_out)), method="L-BFGS-B", options=options).x
-        )
+        equal = np.zeros(len(held_out))
+        return weights(scipy.optimize.minimize(loss, equal, method="L-BFGS-B", options=options).x)

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import solve_triangular
-from scipy.optimize import nnls
+import scipy
 
 _PRIOR_ROWS = 10  # shrinks the covariance toward independence, as this many rows would
 _EM_ROUNDS = 25
@@ -77,7 +76,8 @@ def _totally_positive(covariance: np.ndarray) -> np.ndarray:
             others = np.arange(width) != column
             rest = fitted[np.ix_(others, others)]
             root = np.linalg.cholesky(rest)
-            slopes = nnls(root.T, solve_triangular(root, covariance[others, column], lower=True))[0]
+            target = scipy.linalg.solve_triangular(root, covariance[others, column], lower=True)
+            slopes = scipy.optimize.nnls(root.T, target)[0]
             fitted[others, column] = fitted[column, others] = rest @ slopes
         if np.abs(fitted - before).max() < 1e-7:
             break

@@ -1,4 +1,4 @@
-"""The eleven plain methods that the papers share. Ours: every default and search range."""
+"""The papers' plain methods, all but XGBoost. Ours: every default and search range."""
 
 import warnings
 from typing import Any, ClassVar
@@ -8,27 +8,23 @@ from sklearn import ensemble, linear_model, naive_bayes, neural_network, svm, tr
 from sklearn.exceptions import ConvergenceWarning
 
 from hdp.methods.base import Classifier
-from hdp.methods.calibration import FIRM_PRECISION, to_log_odds
+from hdp.methods.calibration import to_log_odds
 from hdp.methods.distances import NearestNeighbours, rbf_margin
 from hdp.methods.exhibit import Exhibit
 from hdp.methods.numbers import Numbers
-from hdp.methods.space import Between, Choice, Params, Space, defaults
+from hdp.methods.space import Between, Choice, Space
 from hdp.methods.terms import odds_ratios
-from hdp.methods.training_part import TrainingPart
-from hdp.methods.trees import Trees, from_xgboost
 
 _VOTE_LIMIT = 0.005  # a unanimous vote of trees or neighbours is not certainty
-_SURE = 11.512915  # the log odds of a risk of 1 in 100,000 from certainty
-_FEW_PEOPLE = 100  # too few to choose even among four settings by
 _MARGIN_TO_LOG_ODDS = 1.5  # roughly; calibration does the rest
 
 
-def fit_model(model: Any, x: np.ndarray, y: np.ndarray, seed: int, **options: Any) -> Any:
+def fit_model(model: Any, x: np.ndarray, y: np.ndarray, seed: int) -> Any:
     """Fit a library's classifier so that its answers depend on the seed alone."""
     if "random_state" in model.get_params():
         model.set_params(random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return model.fit(x, y, **options)  # an iteration limit is a form of early stopping here
+        return model.fit(x, y)  # an iteration limit is a form of early stopping here
 
 
 def model_log_odds(model: Any, x: np.ndarray) -> np.ndarray:
@@ -66,11 +62,7 @@ class Plain(Classifier):
     def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
         filled, labels = self._with_copies(codes, outcomes)
         self.copies_ = len(labels) // len(outcomes)  # so that a leaf or a k counts patients
-        options = {}
-        if self.settings.get("weighted"):
-            options["sample_weight"] = self._row_weights(len(labels), len(outcomes), groups)
-            self.copies_ = 1
-        self.model_ = fit_model(self.model(**self.settings), filled, labels, self.seed, **options)
+        self.model_ = fit_model(self.model(**self.settings), filled, labels, self.seed)
 
     def log_odds(self, filled: np.ndarray) -> np.ndarray:
         return model_log_odds(self.model_, filled)
@@ -159,54 +151,6 @@ class NaiveBayes(Plain):
 
     def model(self, **settings: Any) -> Any:
         return naive_bayes.GaussianNB(var_smoothing=settings["smoothing"])
-
-
-class XGBoost(Plain):
-    """Ours: where the task knows which way a field moves risk, the trees may not go against it."""
-
-    space: ClassVar[Space] = {
-        "depth": Choice(3, 1, 2, 4),
-        "rate": Between(0.05, 0.015, 0.3),
-        "columns": Between(0.3, 0.2, 1.0),
-        "leaf": Between(1.0, 0.05, 10),
-    }
-    fixed: ClassVar[Params] = {"trees": 120, "weighted": True}
-    starts = ({"columns": 1.0, "rate": 0.07}, {"rate": 0.02})  # sharp, and cautious
-    trials = 4  # only those and the defaults: on a few hundred patients, more trials find luck
-    evidence = 0.5
-    inner_folds = 5
-    calibration_precision = FIRM_PRECISION
-    max_rows = 100_000
-
-    @classmethod
-    def search(cls, part: TrainingPart) -> Params:
-        few = part.weights.sum() < _FEW_PEOPLE
-        return defaults(cls.space_for(part.task)) if few else super().search(part)
-
-    def model(self, **settings: Any) -> Any:
-        return xgboost_classifier(
-            n_estimators=settings["trees"],
-            max_depth=settings["depth"],
-            learning_rate=settings["rate"],
-            colsample_bynode=settings["columns"],
-            min_child_weight=settings["leaf"] * self.copies_,
-            subsample=0.7,
-            max_bin=512,
-            monotone_constraints=tuple(self.imputer_.trends.tolist()),
-        )
-
-    def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
-        super()._fit(codes, outcomes, groups)
-        self.trees_ = from_xgboost(self.model_)
-
-    def to_numbers(self) -> Numbers:
-        return self.trees_._asdict()
-
-    def _restore(self, numbers: Numbers) -> None:
-        self.trees_ = Trees(**numbers)
-
-    def log_odds(self, filled: np.ndarray) -> np.ndarray:
-        return self.trees_.log_odds(filled).clip(-_SURE, _SURE)
 
 
 class GradientBoosting(Plain):

@@ -59,7 +59,7 @@ _METHODS = (
     Method("extra_trees", "Extra trees", PLAIN, "plain:ExtraTrees"),
     Method("svm", "Support vector machine", PLAIN, "plain:SupportVectors"),
     Method("naive_bayes", "Naive Bayes", PLAIN, "plain:NaiveBayes"),
-    Method("xgboost", "XGBoost", PLAIN, "plain:XGBoost"),
+    Method("xgboost", "XGBoost", PLAIN, "boosting:XGBoost"),
     Method("gradient_boosting", "Gradient boosting", PLAIN, "plain:GradientBoosting"),
     Method("adaboost", "AdaBoost", PLAIN, "plain:AdaBoost"),
     Method("ann", "Neural network (ANN)", PLAIN, "plain:Ann"),

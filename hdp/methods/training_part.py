@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from hdp.methods.budget import Budget
 from hdp.methods.calibration import (
@@ -25,6 +24,8 @@ EstimatorClass = type[Any]  # a subclass of `base.Classifier`, which builds on t
 
 
 def stratified_folds(y: np.ndarray, groups: np.ndarray | None, count: int, seed: int) -> Folds:
+    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
     splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
     return list(splitter(count, shuffle=True, random_state=seed).split(y, y, groups))
 

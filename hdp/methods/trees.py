@@ -30,19 +30,21 @@ class Trees(NamedTuple):
         return self.leaves.take(leaf[0] + np.c_[: self.leaves.size : count]).sum(axis=0)
 
 
-def from_xgboost(model: Any) -> Trees:
-    fitted = json.loads(model.get_booster().save_raw("json"))["learner"]["gradient_booster"]
-    trees, nodes = fitted["model"]["trees"], 2**model.max_depth - 1
-    columns = np.zeros((2 * nodes + 1, len(trees)), dtype=np.int32)
-    values = np.zeros(columns.shape, dtype=np.float32)  # a node's threshold, or a leaf's value
-    for number, tree in enumerate(trees):
-        theirs = [0]  # XGBoost's node at each of our places; an early leaf fills all below it
-        for place in range(nodes):
-            children = tree["left_children"][theirs[place]], tree["right_children"][theirs[place]]
-            theirs += children if children[0] >= 0 else [theirs[place]] * 2
-        columns[:, number] = np.take(tree["split_indices"], theirs)
-        values[:, number] = np.take(tree["split_conditions"], theirs)
+def from_xgboost(booster: Any, depth: int) -> Trees:
+    trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
+    left, right, columns, values = (  # a value is a node's threshold, or a leaf's log odds
+        np.array([node for tree in trees for node in tree[part]])
+        for part in ("left_children", "right_children", "split_indices", "split_conditions")
+    )
+    roots = np.cumsum([0, *(len(tree["left_children"]) for tree in trees[:-1])])
+    theirs, nodes = [roots], 2**depth - 1  # their node at each place; an early leaf fills all below
+    for place in range(nodes):
+        at = theirs[place]
+        theirs += [np.where(side[at] < 0, at, roots + side[at]) for side in (left, right)]
+    columns, values = columns[theirs].astype(np.int32), values[theirs].astype(np.float32)
     found = Trees(columns[:nodes], values[:nodes], values[nodes:].T.astype(float, order="C"))
-    anyone = np.zeros((1, model.n_features_in_))
-    found.leaves[0] += model.predict(anyone, output_margin=True) - found.log_odds(anyone)
+    anyone = np.zeros((1, booster.num_features()))
+    found.leaves[0] += booster.inplace_predict(anyone, predict_type="margin") - found.log_odds(
+        anyone
+    )
     return found

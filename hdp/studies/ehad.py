@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score
 
 from hdp.methods.base import Classifier
-from hdp.methods.plain import XGBoost
+from hdp.methods.boosting import XGBoost
 from hdp.methods.sequence import Lstm
 from hdp.methods.space import Params
 from hdp.methods.training_part import Folds, TrainingPart

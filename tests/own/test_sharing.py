@@ -12,6 +12,7 @@ import safetensors.numpy
 import hdp
 from hdp import home
 from hdp.methods import plain
+from hdp.methods.boosting import XGBoost
 from hdp.methods.space import Between
 from hdp.risk import fitting, loading
 from hdp.tasks import get_dataset, task_names
@@ -140,7 +141,7 @@ def test_a_truncated_altered_or_oversized_file_gets_one_clear_message(mine):
 def test_no_later_default_or_edit_changes_a_stored_models_answer(mine, monkeypatch, patients):
     names = open_artifacts(get_dataset("mine").task).models
     before = {name: hdp.load("mine", name) for name in names}
-    monkeypatch.setitem(plain.XGBoost.fixed, "trees", 5)
+    monkeypatch.setitem(XGBoost.fixed, "trees", 5)
     monkeypatch.setitem(plain.Neighbours.space, "neighbours", Between(1, 1, 2))
     monkeypatch.setattr(plain.Logistic, "model", None)
     toml = mine / "task.toml"
@@ -175,7 +176,7 @@ def test_a_task_of_format_1_becomes_numbers_at_its_first_use(move_to, monkeypatc
     folder = shutil.copytree(stored, move_to("released") / "tasks/clinic")
     expected = pd.read_csv(stored / "risks.csv", keep_default_na=False, na_values=[""])
     version = hdp.load("clinic", "xgboost").version
-    monkeypatch.setattr(plain.XGBoost, "model", None)
+    monkeypatch.setattr(XGBoost, "_fit", None)
     as_after_an_upgrade()
     model = hdp.load(hdp.import_model(hdp.export_model(hdp.load("clinic", "xgboost")), "copy"))
     np.testing.assert_allclose(model.risk(expected[HEART.names]), expected["xgboost"], atol=1e-4)
