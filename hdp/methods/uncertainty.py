@@ -12,6 +12,7 @@ import numpy as np
 from hdp.methods.calibration import subject_weights, to_log_odds
 from hdp.methods.imputer import Imputer
 
+LOG_ODDS = 1  # their place among the terms
 _PRECISION = 4.0  # a prior deviation of 0.5 for each weight, as in the calibration
 
 

@@ -8,7 +8,7 @@ too high. What the old data do teach is how much a test's result should move it.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -49,16 +49,18 @@ class Clinic:
     trained: Part  # the model's log odds in the training population, of its own fields
 
     def log_odds(self, codes: np.ndarray) -> np.ndarray:
-        used = self.used(codes)
-        return np.sum([part(used) for _, part in self.parts], axis=0)
+        return self.published(codes) + self._evidence(self.used(codes))
+
+    def published(self, codes: np.ndarray) -> np.ndarray:
+        """The log odds without the model's evidence."""
+        return _once_each(self._likelihood, self._history, codes) + self._ratios(codes)
 
     @property
     def parts(self) -> list[tuple[np.ndarray, Part]]:
         """The three terms, each with the fields that it reads. No field is in two."""
-        history = self._mask(*likelihood.FIELDS)
         return [
-            (history, _once_each(self._likelihood, history)),
-            (self.tests, _once_each(self._evidence, self.tests)),
+            (self._history, self._likelihood),
+            (self.tests, self._evidence),
             (self._mask(*RATIOS), self._ratios),
         ]
 
@@ -86,13 +88,12 @@ class Clinic:
     def evidence_of(self, measure: Part, codes: np.ndarray) -> np.ndarray:
         """What the patient's tests add to any `measure` of the model's own fields."""
         own = codes[:, : len(self.task.fields)]
-        every = np.where(np.isnan(self._reference), own, self._reference)
+        reference = _reference(self.task)
+        every = np.where(np.isnan(reference), own, reference)
         rest = np.where(np.isin(self.task.names, _EXERCISE), np.nan, every)
-        exercised = self.has_any(codes, *_EXERCISE)
-        found = measure(np.vstack([self._reference, rest, every[exercised]]))
-        nothing, total, with_exercise = np.split(found, [1, 1 + len(codes)])
-        total[exercised] += EXERCISE_WEIGHT * (with_exercise - total[exercised])
-        total -= nothing
+        found = _once_each(measure, np.isnan(reference[0]), np.vstack([reference, rest, every]))
+        nothing, without_exercise, with_exercise = np.split(found, [1, 1 + len(codes)])
+        total = without_exercise + EXERCISE_WEIGHT * (with_exercise - without_exercise) - nothing
         total[np.isnan(codes[:, self.tests]).all(axis=1)] = 0  # to the last digit
         return total
 
@@ -113,9 +114,9 @@ class Clinic:
         images = np.maximum((~np.isnan(results[:, stress])).sum(axis=1), 1)
         return np.nansum(terms[:, ~stress], axis=1) + np.nansum(terms[:, stress], axis=1) / images
 
-    @cached_property
-    def _reference(self) -> np.ndarray:
-        return self.task.encode(pd.DataFrame([_REFERENCE]))
+    @property
+    def _history(self) -> np.ndarray:
+        return self._mask(*likelihood.FIELDS)
 
     @property
     def _names(self) -> list[str]:
@@ -125,14 +126,14 @@ class Clinic:
         return np.array([name in names for name in self._names])
 
 
-def _once_each(part: Part, fields: np.ndarray) -> Part:
+@lru_cache(maxsize=8)
+def _reference(task: Task) -> np.ndarray:
+    return task.encode(pd.DataFrame([_REFERENCE]))
+
+
+def _once_each(part: Part, fields: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Explanations ask about the same few findings many times over, so each is worked out once."""
-
-    def of(codes: np.ndarray) -> np.ndarray:
-        if len(codes) < 64:
-            return part(codes)
-        keys = pd.util.hash_pandas_object(pd.DataFrame(codes[:, fields]), index=False).to_numpy()
-        _, first, each = np.unique(keys, return_index=True, return_inverse=True)
-        return part(codes[first])[each]
-
-    return of
+    own = np.ascontiguousarray(codes[:, fields])
+    rows = own.view(f"V{own.itemsize * own.shape[1]}").ravel()
+    _, first, each = np.unique(rows, return_index=True, return_inverse=True)
+    return part(codes[first])[each]

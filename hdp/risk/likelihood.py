@@ -37,7 +37,7 @@ def likelihood(values: Values) -> np.ndarray:
     ))  # fmt: skip
     chances = _group_chances(present, unknown)
     asked, breathless = unknown < len(RISK_FACTORS), values["breathless"] == 1
-    risk = np.mean([_before_calcium(cell, breathless, chances, asked) for cell in cells], axis=0)
+    risk = _before_calcium(np.stack(list(cells), axis=1), breathless, chances, asked).mean(axis=0)
 
     calcium = values["calcium_score"]
     band = np.digitize(calcium, CALCIUM_BANDS[1:])
@@ -54,20 +54,20 @@ def _group_chances(present: np.ndarray, unknown: np.ndarray) -> np.ndarray:
 
 
 def _before_calcium(
-    history: tuple[np.ndarray, ...],
+    history: np.ndarray,  # age, sex and pain, each as cells by patients
     breathless: np.ndarray,
     group_chances: np.ndarray,
     asked: np.ndarray,
 ) -> np.ndarray:
     age, male, pain = history
     age, typical = np.clip(age, YOUNGEST, OLDEST), pain == _TYPICAL
-    slight, group = (pain < _ATYPICAL) & ~breathless, np.c_[1:4]
+    slight, group = (pain < _ATYPICAL) & ~breathless, np.arange(1, 4)[:, None, None]
     basic = -7.0753 + 1.2308 * male + 0.0642 * age - 0.5095 * slight
     basic += typical * (2.2501 - 0.0191 * age)
     weighted = -9.5260 + 1.6128 * male + 0.0844 * age - 0.4675 * slight
     weighted += typical * (2.7112 - 0.0187 * age)
     weighted = weighted + group * (1.4940 - 0.0131 * age - 0.2799 * typical - 0.2091 * male)
-    return np.where(asked, (group_chances * expit(weighted)).sum(axis=0), expit(basic))
+    return np.where(asked, (group_chances[:, None] * expit(weighted)).sum(axis=0), expit(basic))
 
 
 def is_question(field: Field) -> bool:

@@ -13,7 +13,7 @@ from hdp.errors import InputError
 from hdp.methods.exhibit import Exhibit
 from hdp.methods.predictor import Predictor
 from hdp.methods.registry import METHODS
-from hdp.methods.uncertainty import Uncertainty
+from hdp.methods.uncertainty import LOG_ODDS, Uncertainty
 from hdp.risk.batches import in_batches
 from hdp.risk.clinic import Clinic
 from hdp.risk.consultation import Consultation
@@ -23,6 +23,7 @@ from hdp.risk.shapley import FEW_PATIENTS, Explanation, OnShare, shapley_of_sum,
 from hdp.tasks import Dataset, Task, Unit
 from hdp.tasks.dataset import Seen
 from hdp.tasks.task import Findings
+from hdp.threads import one_thread
 
 if TYPE_CHECKING:
     from hdp.training.model_file import Fitted
@@ -64,7 +65,7 @@ class RiskModel:
     def clinic(self) -> Clinic | None:
         """The equation of the `clinic` setting, if its setting is or builds on that."""
         in_clinic = self.setting.base == CLINIC
-        return Clinic(self.trained_task, self.training_log_odds) if in_clinic else None
+        return Clinic(self.trained_task, self._trained) if in_clinic else None
 
     @property
     def task(self) -> Task:
@@ -135,13 +136,7 @@ class RiskModel:
 
         In the `clinic` setting the range covers the model's part only, and is NaN without one.
         """
-        codes = self.encode(patients)
-        log_odds = self.base_log_odds(codes)
-        if self.clinic:
-            terms = self.clinic.evidence_of(self._terms, self.clinic.used(codes))
-            half = np.where(terms.any(axis=1), self.uncertainty.half_width(terms), np.nan)
-        else:
-            half = self.uncertainty.half_width(self.uncertainty.terms(codes, log_odds))
+        log_odds, half = in_batches(self._with_range, self.encode(patients)).T
         band = {"risk": log_odds, "risk_low": log_odds - half, "risk_high": log_odds + half}
         return pd.DataFrame({k: expit(self.setting(v)) for k, v in band.items()}, patients.index)
 
@@ -153,7 +148,10 @@ class RiskModel:
         codes = self.clinic.used(codes) if self.clinic else codes
         if self.clinic and (exact or len(codes) <= FEW_PATIENTS):
             parts, link = self.clinic.parts, lambda log_odds: expit(self.setting(log_odds))
-            values = np.reshape([shapley_of_sum(parts, link, row) for row in codes], codes.shape)
+            with one_thread():
+                values = np.reshape(
+                    [shapley_of_sum(parts, link, row) for row in codes], codes.shape
+                )
             exactly = np.ones(len(codes), dtype=bool)
         else:
             values, exactly = shapley_values(
@@ -161,7 +159,7 @@ class RiskModel:
             )
         base, *risk = self.risk_of_codes(np.vstack([np.full(codes.shape[1], np.nan), codes]))
         table = pd.DataFrame(values, patients.index, self.task.names)
-        return Explanation(float(base), table, np.array(risk), codes, exactly)
+        return Explanation(float(base), table, np.array(risk), codes, exactly, self.task.fields)
 
     def consult(
         self,
@@ -179,14 +177,26 @@ class RiskModel:
 
     def base_log_odds(self, codes: np.ndarray) -> np.ndarray:
         """Before the setting's line."""
-        return self.clinic.log_odds(codes) if self.clinic else self.training_log_odds(codes)
+        return in_batches(self.clinic.log_odds if self.clinic else self._trained, codes)
 
     def training_log_odds(self, codes: np.ndarray) -> np.ndarray:
         """Calibrated for the training population, whatever the setting."""
-        return in_batches(self.predictor.log_odds, codes[:, : len(self.trained_task.fields)])
+        return in_batches(self._trained, codes)
+
+    def _trained(self, codes: np.ndarray) -> np.ndarray:
+        return self.predictor.log_odds(codes[:, : len(self.trained_task.fields)])
 
     def _terms(self, codes: np.ndarray) -> np.ndarray:
-        return self.uncertainty.terms(codes, self.training_log_odds(codes))
+        return self.uncertainty.terms(codes, self._trained(codes))
+
+    def _with_range(self, codes: np.ndarray) -> np.ndarray:
+        """Two columns: the log odds before the setting's line, and half their range."""
+        if not self.clinic:
+            terms = self._terms(codes)
+            return np.c_[terms[:, LOG_ODDS], self.uncertainty.half_width(terms)]
+        terms = self.clinic.evidence_of(self._terms, self.clinic.used(codes))
+        half = np.where(terms.any(axis=1), self.uncertainty.half_width(terms), np.nan)
+        return np.c_[self.clinic.published(codes) + terms[:, LOG_ODDS], half]
 
 
 def assembled(task: Task, name: str, version: str, fitted: "Fitted", youden: float) -> RiskModel:

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import comb
 
 from hdp.errors import InputError
+from hdp.tasks import Field
 
 RiskFunction = Callable[[np.ndarray], np.ndarray]
 OnShare = Callable[[float], None]  # told the share of the work that is done
@@ -33,14 +34,18 @@ class Explanation:
     risk: np.ndarray
     codes: np.ndarray
     exact: np.ndarray  # per patient; the others are estimates
+    fields: tuple[Field, ...]
 
     def to_shap(self) -> Any:
+        """Its plots label each finding in words, and colour it by its code."""
         import shap  # takes seconds
 
+        words = [list(map(Field.brief, self.fields, patient)) for patient in self.codes]
         return shap.Explanation(
             self.values.to_numpy(),
             base_values=np.full(len(self.values), self.base),
             data=self.codes,
+            display_data=np.array(words, dtype=object).reshape(self.codes.shape),
             feature_names=list(self.values.columns),
         )
 

@@ -10,8 +10,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-import joblib
-
 from hdp import home
 from hdp.methods.registry import METHODS
 from hdp.tasks import Dataset
@@ -55,6 +53,8 @@ def forget_other_patients(dataset: Dataset) -> None:
 
 
 def load(path: Path) -> Any:
+    import joblib  # a stored model starts sooner without it
+
     try:
         # Given the file, joblib would read for ever past the end of a damaged one.
         return joblib.load(io.BytesIO(zlib.decompress(path.read_bytes())))
@@ -63,6 +63,8 @@ def load(path: Path) -> Any:
 
 
 def save(path: Path, value: Any) -> None:
+    import joblib
+
     with suppress(OSError):  # a full or read-only disk only means doing the work again
         home.private_dir(home.cache_dir())  # some models hold their training rows
         path.parent.mkdir(parents=True, exist_ok=True)

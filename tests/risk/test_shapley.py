@@ -1,6 +1,8 @@
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+import shap
 
 import hdp
 from hdp.methods.registry import METHODS
@@ -38,8 +40,6 @@ def test_contributions_reach_the_risk_and_a_test_not_done_gets_zero(task, name):
     "name", [pytest.param(n, marks=[] if n == "ensemble" else pytest.mark.sweep) for n in METHODS]
 )
 def test_one_patients_values_are_those_of_shaps_exact_explainer(name):
-    import shap
-
     model, patient = hdp.load("heart", name, "training"), HEART_DATA.table.iloc[[1]]
     nothing_known = shap.maskers.Independent(np.full((1, 13), np.nan))
     oracle = shap.explainers.Exact(model.risk_of_codes, nothing_known)(HEART.encode(patient))
@@ -101,3 +101,16 @@ def test_a_wide_game_with_known_values(exact):
     np.testing.assert_allclose(values[0], [5, 6, *range(2, 16)], atol=1e-6)
     assert enumerated[0] == exact
     assert seen[-1] == 1
+
+
+def test_shaps_own_plots_show_findings_in_words():
+    matplotlib.use("agg")
+    patient = {"age": 61, "sex": "female", "chest_pain": "typical", "resting_bp": 150}
+    model = hdp.load("heart", setting="training")
+    why = model.explain(pd.DataFrame([patient, patient | {"sex": "male"}])).to_shap()
+    axes = shap.plots.waterfall(why[0], max_display=13, show=False)
+    labels = {label.get_text() for label in axes.figure.axes[0].get_yticklabels()}
+    assert labels >= {"Female = sex", "150 mmHg = resting_bp", "not done = thallium"}
+    assert why.data[:, 1].tolist() == [0, 1]
+    shap.plots.beeswarm(why, show=False)
+    matplotlib.pyplot.close("all")
