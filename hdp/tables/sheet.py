@@ -10,8 +10,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-import chardet
-import clevercsv
 import pandas as pd
 
 from hdp.errors import InputError
@@ -27,6 +25,9 @@ ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("gb18030", "cp932", "cp949"),
 )
+# Without one of these, Windows-1250 only makes Polish of a Western name: Peña becomes Peńa.
+_CENTRAL_EUROPEAN = "ąĄłŁľĽőŐśŚšŠţŢťŤűŰźŹžŽżŻ".encode("cp1250")
+_CONTROLS = re.compile("[\x01-\x08\x0e-\x1f]")  # which only a binary file has
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _GZIP = b"\x1f\x8b"
 _ARFF = re.compile(r"(?:\s*%.*\n)*\s*@relation\s", re.IGNORECASE)
@@ -51,9 +52,7 @@ def read_sheet(
     text, encoding = decode(data, encoding)
     if _ARFF.match(text[:50_000]):
         return frames.read_arff(text, max_rows)
-    sample = "\n".join(line[:2000] for line in text[:50_000].strip().splitlines()[:HEAD])
-    dialect = clevercsv.Detector().detect(sample, delimiters=list(separators))
-    separator = (dialect and dialect.delimiter) or ""
+    separator = _separator(text, separators)
     layout = f"separated by {_SEPARATORS[separator]}" if separator else "in one column"
     grid = pack(_text_rows(text, separator or "\0"), max_rows)
     return Sheet(*grid, f"text {layout} ({encoding})", separator=separator)
@@ -83,23 +82,43 @@ def read_bytes(source: Source) -> bytes:
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
-    encoding = (
-        encoding
-        or chardet.detect(
-            data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, no_match_encoding=None
-        )["encoding"]
-    )
-    if encoding is None:
-        raise InputError(NOT_A_TABLE)
+    encoding = encoding or _encoding(data)
     try:
-        text = data.decode(encoding).removeprefix("\ufeff")
+        text = data.decode(encoding or "latin-1").removeprefix("\ufeff")
     except LookupError:
         raise InputError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
     except UnicodeError:
         raise InputError(f"The file is not {encoding} text. Name its --encoding.") from None
-    if "\0" in text or text.startswith("%PDF"):
+    if "\0" in text and not _CONTROLS.search(text):
+        line = len(text[: text.index("\0") + 1].encode().splitlines())
+        raise InputError(
+            f"Line {line:,} has a NUL character, which no text holds. Remove it or export the "
+            "file again. If every line has them, name the file's --encoding."
+        )
+    if encoding is None or "\0" in text or text.startswith("%PDF"):
         raise InputError(NOT_A_TABLE)
     return text, encoding.upper() if encoding.startswith(("utf", "ascii")) else encoding
+
+
+def _encoding(data: bytes) -> str | None:
+    import chardet
+
+    return chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        include_encodings=ENCODINGS,
+        exclude_encodings=None if any(byte in data for byte in _CENTRAL_EUROPEAN) else ["cp1250"],
+        no_match_encoding=None,
+    )["encoding"]
+
+
+def _separator(text: str, separators: str) -> str:
+    """Empty for a file of one column."""
+    import clevercsv  # late, as it is slow to load and other formats have no need of it
+
+    sample = "\n".join(line[:2000] for line in text[:50_000].strip().splitlines()[:HEAD])
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(separators))
+    return (dialect and dialect.delimiter) or ""
 
 
 def _text_rows(text: str, separator: str) -> Iterator[Row]:

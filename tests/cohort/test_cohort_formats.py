@@ -95,6 +95,13 @@ def test_the_encoding_is_named_and_can_be_overruled():
             hdp.read_cohort(text.encode("cp850"), encoding=encoding)
 
 
+@pytest.mark.parametrize("name", ["Peña", "Ibañez", "NUÑO", "Åsa"])
+@pytest.mark.parametrize("rows", [1, 10])
+def test_a_western_name_is_not_made_polish(name, rows):
+    text = "name,age,sex,chest_pain\n" + f"{name},60,M,typical\n" * rows
+    assert hdp.read_cohort(text.encode("cp1252")).cells["name"].tolist() == [name] * rows
+
+
 def test_hidden_rows_and_sheets_are_pointed_out(book):
     book.active.row_dimensions[3].hidden = True
     book.create_sheet("Old").sheet_state = "hidden"

@@ -162,6 +162,9 @@ def test_a_stray_far_cell_is_refused_and_far_formatting_is_not():
         (np.random.default_rng(0).bytes(5000), "neither a text table"),
         (b"PK\x03\x04 cut short", "neither a text table"),
         (b"\xd0\xcf\x11\xe0 cut short", "neither a text table"),
+        (b"age,sex,cp\n61,M,typical\0\n", "Line 2 has a NUL"),
+        (b"age,sex,cp\r\n" + b"61,M,typical\r\n" * 50 + b"\0,F,none", "Line 52 has a NUL"),
+        ("age,sex,cp\n61,M,typical\n5\0,F,none\n".encode("utf-16"), "Line 3 has a NUL"),
         (b"age,sex,cp\n", "no rows below"),
         (b"1,2,3\n4,5,6\n", "No header row"),
         (b"age,sex,pain\n61,M,typical\n", "no column for chest_pain.*'pain'"),
@@ -170,7 +173,7 @@ def test_a_stray_far_cell_is_refused_and_far_formatting_is_not():
         (b"age,sex,cp\n0.3,M,typical\n", "No row can be scored. On line 2, age must be"),
         (b"Age,Gender,CK-MB,Troponin\n61,1,2.1,0.01\n", "task heart_attack"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_a_file_that_cannot_be_used_gets_its_cause(data, message):
     with pytest.raises(hdp.InputError, match=message):
