@@ -6,7 +6,7 @@ import streamlit as st
 
 from hdp.cohort import scoring, summary
 from hdp.cohort.remarks import NOT_RECOGNISED, remarks
-from hdp.tables import export
+from hdp.tables import excel, export
 from hdp.ui import session
 from hdp.ui.cohort import state, upload
 from hdp.ui.cohort.tabs import TABS
@@ -18,13 +18,13 @@ from hdp.wording import counted, percent
 
 def downloads(scored: state.Scored) -> None:
     cohort, model, stem = scored.cohort, scored.model, PurePath(scored.name).stem
-    obstacle = export.excel_obstacle(cohort.cells)
+    obstacle = excel.excel_obstacle(cohort.cells)
 
     def csv() -> bytes:
         return export.to_csv(scored.table())
 
     def workbook() -> bytes:
-        return export.to_excel({"Risks": scored.table(), **summary.reading_sheets(cohort, model)})
+        return excel.to_excel({"Risks": scored.table(), **summary.reading_sheets(cohort, model)})
 
     def page() -> bytes:
         risk = scored.estimates["risk"]

@@ -6,10 +6,7 @@ from typing import Any
 import click
 
 from hdp.cli.console import Command, progress_bar, say, write
-from hdp.cli.options import (
-    OUTPUT,
-    cohort_options,
-)
+from hdp.cli.options import OUTPUT, cohort_options
 from hdp.errors import InputError
 
 _SUFFIXES = ".csv, .tsv, .csv.gz, .tsv.gz, .xlsx or .parquet"
@@ -24,11 +21,11 @@ def score(explain: bool, out: Path | None, **options: Any) -> None:
     from hdp.cli.inputs import estimate, open_inputs
     from hdp.cohort import scoring
     from hdp.cohort.summary import reading_sheets
-    from hdp.tables import export
+    from hdp.tables import excel, export
 
     suffix, zipped = _format(out)
     cohort, model = open_inputs(out, **options)
-    if suffix == ".xlsx" and (obstacle := export.excel_obstacle(cohort.cells)):
+    if suffix == ".xlsx" and (obstacle := excel.excel_obstacle(cohort.cells)):
         raise InputError(obstacle)
     estimates, explanation = estimate(cohort, model), None
     if explain:
@@ -38,7 +35,7 @@ def score(explain: bool, out: Path | None, **options: Any) -> None:
             say("Shapley values are estimates for so many rows. Each row's still sum to its risk.")
     table = scoring.scored_table(cohort, model, estimates, explanation)
     if suffix == ".xlsx":
-        write([export.to_excel({"Risks": table, **reading_sheets(cohort, model)})], out)
+        write([excel.to_excel({"Risks": table, **reading_sheets(cohort, model)})], out)
     elif suffix == ".parquet":
         write([export.to_parquet(table)], out)
     else:

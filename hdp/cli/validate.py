@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hdp.cli.console import Command, say, write
-from hdp.cli.options import (
-    OUTPUT,
-    cohort_options,
-)
+from hdp.cli.options import OUTPUT, cohort_options
 from hdp.errors import InputError
 
 if TYPE_CHECKING:

@@ -1,18 +1,14 @@
-"""Tables as CSV, Parquet and Excel files in which a user's text stays text."""
+"""Tables as CSV and Parquet files in which a user's text stays text."""
 
 import codecs
-import csv
-import io
 import zlib
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 _NUMBER = r" *[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)? *"
-# What Excel would show again as typed: not 007, 1.50 or a 16-digit identifier.
-_EXCEL_NUMBER = r"0|-?(?:[1-9][0-9]{0,9}|(?:0|[1-9][0-9]{0,5})\.[0-9]{0,8}[1-9])"
-_EXCEL_CHARACTERS, _EXCEL_CELLS = 32_767, 3_000_000
 _CHUNK = 50_000
 
 
@@ -25,18 +21,41 @@ def csv_chunks(table: pd.DataFrame, separator: str = ",") -> Iterator[bytes]:
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
-    headers = _defused(pd.Series(map(str, table.columns), dtype="str"))
+    headers = pd.Series(map(str, table.columns), dtype="str")
     texts = (column for _, column in table.items() if not pd.api.types.is_numeric_dtype(column))
     if not all(text.astype("str").dropna().str.isascii().all() for text in (headers, *texts)):
         yield codecs.BOM_UTF8
-    for start in range(0, max(len(table), 1), _CHUNK):
+    special = f'[{separator}"\r\n]' + "|^$" * (table.shape[1] == 1)  # or its line would be blank
+    yield (separator.join(_cells(headers, special).to_pylist()) + "\n").encode()
+    for start in range(0, len(table), _CHUNK):
         rows = table.iloc[start : start + _CHUNK]
-        safe = pd.DataFrame({i: _defused(column) for i, (_, column) in enumerate(rows.items())})
-        header = not start and headers.tolist()
-        write = partial(safe.to_csv, sep=separator, index=False, header=header, lineterminator="\n")
-        text = write()
-        # Python leaves a lone carriage return unquoted, and a spreadsheet starts a row there.
-        yield (write(quoting=csv.QUOTE_ALL) if "\r" in text else text).encode()
+        yield joined_rows([_cells(column, special) for _, column in rows.items()], separator, "\n")
+
+
+def _cells(column: pd.Series, special: str) -> pa.Array:
+    """As pandas writes them, which takes ten times as long. Arrow's writer quotes every word."""
+    numeric = pd.api.types.is_numeric_dtype(column)
+    places, values = pd.factorize(
+        column if numeric else column.astype("str"), use_na_sentinel=False
+    )
+    text = _figures(pd.Series(values)) if numeric else _defused(pd.Series(values))
+    text = text.fillna("")
+    text = text.mask(text.str.contains(special), '"' + text.str.replace('"', '""') + '"')
+    return pa.array(text, pa.string()).take(places)
+
+
+def _figures(numbers: pd.Series) -> pd.Series:
+    if numbers.dtype != float:
+        return numbers.astype("str")
+    text = pd.Series(pa.array(numbers).cast(pa.string()), dtype="str")
+    unlike = (numbers % 1 == 0) | ~numbers.abs().between(1e-4, 1e9)  # Python writes 2.0 and 1e-05
+    return text.mask(unlike, numbers[unlike].astype("str"))
+
+
+def joined_rows(columns: Sequence[pa.Array | str], separator: str, ending: str) -> bytes:
+    """Row after row. A string stands in every row, and a null for nothing."""
+    rows = pc.binary_join_element_wise(*columns, separator, null_handling="replace")
+    return (ending.join(rows.to_pylist()) + ending).encode()
 
 
 def gzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -53,53 +72,8 @@ def to_parquet(table: pd.DataFrame) -> bytes:
     return table.set_axis(names, axis=1).to_parquet(index=False)
 
 
-def _defused(column: pd.Series) -> pd.Series:
-    column = column.reset_index(drop=True)
-    if pd.api.types.is_numeric_dtype(column):
-        return column
-    text = column.astype("str")
+def _defused(text: pd.Series) -> pd.Series:
     risky = text.str.lstrip().str.startswith(tuple("=+-@")) | text.str.startswith(("\t", "\r"))
     if not risky.any():
         return text
     return text.mask(risky & ~text.str.fullmatch(_NUMBER), "'" + text)
-
-
-def excel_obstacle(cells: pd.DataFrame) -> str | None:
-    """Why these cells of text cannot go into a workbook, if they cannot."""
-    if cells.size > _EXCEL_CELLS:
-        return f"Excel output is limited to files of {_EXCEL_CELLS:,} cells. Use CSV."
-    if any(column.str.len().max() > _EXCEL_CHARACTERS for _, column in cells.items()):
-        return f"Excel holds at most {_EXCEL_CHARACTERS:,} characters in a cell. Use CSV."
-    return None
-
-
-def to_excel(sheets: dict[str, pd.DataFrame]) -> bytes:
-    """A workbook with a sheet per table. Text is stored as text, never as a formula or a link."""
-    import xlsxwriter
-
-    file = io.BytesIO()
-    # In memory: otherwise the library spools patients' rows through temporary files.
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-        bold = book.add_format({"bold": True})
-        for name, table in sheets.items():
-            sheet = book.add_worksheet(name)
-            sheet.freeze_panes(1, 0)
-            for position, (header, column) in enumerate(table.items()):
-                sheet.write_string(0, position, str(header), bold)
-                longest = column.head(200).astype("str").str.len().fillna(0).tolist()
-                sheet.set_column(position, position, min(60, 2 + max([len(str(header)), *longest])))
-                for row, value in enumerate(_excel_values(column), 1):
-                    if isinstance(value, float):
-                        sheet.write_number(row, position, value)
-                    elif value:
-                        sheet.write_string(row, position, value)
-    return file.getvalue()
-
-
-def _excel_values(column: pd.Series) -> list[float | str]:
-    if pd.api.types.is_numeric_dtype(column):
-        return column.astype(float).astype(object).where(column.notna(), "").tolist()
-    text = column.astype("str").fillna("")
-    numbers = text.str.fullmatch(_EXCEL_NUMBER).tolist()
-    cells = zip(text.tolist(), numbers, strict=True)
-    return [float(cell) if number else cell for cell, number in cells]

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import hdp
-from hdp.tables.export import to_excel
+from hdp.tables.excel import to_excel
 from hdp.tasks import BUILT_IN
 from hdp.tasks.heart import HEART
 from hdp.validation.recalibration import saved_settings
