@@ -43,7 +43,7 @@ def weights(rows: int, groups: ArrayLike | None = None) -> Iterator[np.ndarray]:
         size = min(width, count - start)
         cells = rng.integers(people, size=(size, people)) * size + np.arange(size)[:, None]
         drawn = np.bincount(cells.ravel(), minlength=people * size).reshape(people, size)
-        yield (drawn if groups is None else drawn[owner]).astype(float)
+        yield (drawn if groups is None else drawn.take(owner, 0)).astype(float)
 
 
 def bootstrap(

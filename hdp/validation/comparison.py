@@ -20,6 +20,7 @@ from hdp.validation.eligibility import Eligible, as_judged
 
 PROBABILITY, PERCENT, POINTS = SCALES = ("probability", "percent", "points")
 DIFFERENCE = "auc_difference"  # the model's AUC minus the score's
+_MODEL = " "  # no score's label, as headers are stripped
 _OF_RISKS = ("brier", "log_loss", "slope", "intercept")
 
 
@@ -87,33 +88,44 @@ def compared(found: Eligible, rivals: Sequence[Rival], fewest: int) -> pd.DataFr
 
     Points have only an AUC. Where fewer points go with the outcome, they are `turned` round.
     """
-    tables = []
+    rows: dict[str, pd.DataFrame] = {}
+    # Scores of the same patients share their resamples, and the model's figures on them.
+    alike: dict[bytes, list[Rival]] = {}
     for rival in rivals:
-        values = rival.values[found.rows]
-        both = values.notna().to_numpy()
-        outcomes, values = found.outcomes[both], values[both]
-        about = {
-            "score": rival.label,
-            "scale": rival.scale,
-            "patients": both.sum(),
-            "turned": False,
-        }
-        if np.bincount(outcomes, minlength=2).min() < fewest:
-            tables.append(pd.DataFrame([about | {"metric": "auc"}]))
-            continue
-        if rival.scale == POINTS:
-            values = values.rank() / (len(values) + 1)
-            about["turned"] = estimates(outcomes, values)["auc"] < 0.5
-            values = 1 - values if about["turned"] else values
-        people = found.people[both] if found.grouped else None
-        resamples = resampled(outcomes, {"model": found.risk[both], "score": values}, people, 0.5)
-        gap = (resamples["model"] - resamples["score"])[list(METRICS).index("auc")]
-        own = metric_table({"score": resamples["score"]}).drop(columns="model")
-        own = own[own["metric"].isin(["auc", *_OF_RISKS * (rival.scale != POINTS)])]
-        difference = pd.DataFrame({"metric": [DIFFERENCE], **summary(gap[None])})
-        tables.append(pd.concat([own, difference]).assign(**about))
+        alike.setdefault(rival.values[found.rows].notna().to_numpy().tobytes(), []).append(rival)
+    for patients, group in alike.items():
+        rows |= _on_the_same_patients(found, np.frombuffer(patients, bool), group, fewest)
+    tables = [rows[one.label].assign(score=one.label, scale=one.scale) for one in rivals]
     names = ["score", "scale", "turned", "patients", "metric", "estimate", "low", "high"]
     return pd.concat([*tables, pd.DataFrame()], ignore_index=True).reindex(columns=names)
+
+
+def _on_the_same_patients(
+    found: Eligible, both: np.ndarray, rivals: Sequence[Rival], fewest: int
+) -> dict[str, pd.DataFrame]:
+    outcomes, people = found.outcomes[both], found.people[both] if found.grouped else None
+    if np.bincount(outcomes, minlength=2).min() < fewest:
+        lone = pd.DataFrame([{"metric": "auc", "patients": len(outcomes), "turned": False}])
+        return {rival.label: lone for rival in rivals}
+    risks, turned = {}, set()
+    for rival in rivals:
+        values = rival.values[found.rows][both]
+        if rival.scale == POINTS:
+            values = values.rank() / (len(values) + 1)
+            if estimates(outcomes, values)["auc"] < 0.5:
+                values = 1 - values
+                turned.add(rival.label)
+        risks[rival.label] = values
+    resamples = resampled(outcomes, {_MODEL: found.risk[both], **risks}, people, 0.5)
+
+    def figures(rival: Rival) -> pd.DataFrame:
+        own = metric_table({rival.label: resamples[rival.label]}).drop(columns="model")
+        own = own[own["metric"].isin(["auc", *_OF_RISKS * (rival.scale != POINTS)])]
+        gap = (resamples[_MODEL] - resamples[rival.label])[list(METRICS).index("auc")]
+        table = pd.concat([own, pd.DataFrame({"metric": [DIFFERENCE], **summary(gap[None])})])
+        return table.assign(patients=len(outcomes), turned=rival.label in turned)
+
+    return {rival.label: figures(rival) for rival in rivals}
 
 
 def shared_risks(found: Eligible, name: str, rivals: Sequence[Rival]) -> pd.DataFrame:
