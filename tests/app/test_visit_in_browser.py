@@ -45,6 +45,18 @@ def test_an_example_replaces_all_that_was_typed_and_can_be_undone(user):
     expect(user.box("ST depression")).to_have_value("3")
 
 
+def test_an_edit_leaves_the_list_of_examples_open_and_the_same_example_can_be_chosen_again(user):
+    name, examples = "Man, 56, history only", user.box("Made-up example")
+    user.open().example(name)
+    expect(examples).to_have_attribute("placeholder", name)
+    user.type("Age", 71)
+    examples.click()
+    user.has_risk_of(HEART.examples[name] | {"age": 71})
+    expect(examples).to_have_attribute("placeholder", "Choose")
+    user.new_visit(user.page.get_by_role("option", name=name).click)
+    expect(user.box("Age")).to_have_value("56")
+
+
 def test_the_next_patient_has_no_reference_and_no_findings_in_any_task(user):
     user.open(task="diabetes").type("Age", 44)
     user.choose("Task", "Coronary disease")

@@ -22,16 +22,16 @@ _PAUSE = "400ms"  # long enough that the 1 of 150 is seldom refused on its own
 
 
 def pick_example(task: Task) -> None:
-    visit, names = current_visit(), list(task.extended.examples)
-    shown = visit.example(task)
-    key = f"example {visit.key} {task.name} {shown}"
+    """The list holds no value, which could be sent again and undo an edit: a choice starts a new
+    visit with a new list, whose placeholder names the example for as long as the boxes hold it."""
+    visit, examples = current_visit(), task.extended.examples
+    key, shown = f"example {visit.key} {task.name}", visit.example(task) or "Choose"
 
     def choose() -> None:
         if name := st.session_state[key]:
-            open_patient(task, task.extended.examples[name])
+            open_patient(task, examples[name])
 
-    index = names.index(shown) if shown else None
-    st.selectbox("Made-up example", names, index, key=key, on_change=choose, placeholder="Choose")
+    st.selectbox("Made-up example", examples, None, key=key, on_change=choose, placeholder=shown)
 
 
 def offer_undo() -> None:
@@ -78,10 +78,12 @@ def boxes(key: str, fields: Sequence[Field], entries: Entries) -> None:
         for field in fields:
             own = f"{key} {field.name}"
             with st.container(width=_width(field), gap="xxsmall"):
-                with st.container(horizontal=True, wrap=False, gap="xxsmall"):
-                    _box(field, own, entries.typed)
-                    if field.other_units:
+                if field.other_units:
+                    with st.container(horizontal=True, wrap=False, gap="xxsmall"):
+                        _box(field, own, entries.typed)
                         _unit_box(field, own, entries)
+                else:
+                    _box(field, own, entries.typed)
                 for problem in entries.read([field]).problems.values():
                     st.markdown(f":red[:small[{escape_markdown(problem)}]]")
 
