@@ -28,15 +28,17 @@ with left:
 
 with right, refusals():
     reading, top = current_visit().read(task, fields), st.container(key="pinned")
-    if not (reading.complete and setting):
-        cancel_downloads()
-        with top:
-            show_no_answer(task, reading, setting)
-    # Loading comes after the form, and even without a patient, so it is done while one is typed.
-    (model,) = session.load_models(task, [name])
     if reading.complete and setting:
+        (model,) = session.load_models(task, [name])
         answer = session.consult(model.in_setting(setting), reading)
         show_answer(answer, top)
         lazy_tabs(TABS, "tab", answer)
         for page, text in task.next_pages.items():
             link(page, text, icon=":material/arrow_forward:")
+    else:
+        cancel_downloads()
+        with top:
+            show_no_answer(task, reading, setting)
+        session.load_models(task, [name])  # while the patient is typed
+        if not (reading.findings or reading.problems):
+            session.import_methods(task)

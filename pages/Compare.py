@@ -26,10 +26,10 @@ if not reading.complete:
         st.subheader("One patient under every model")
         show_refusal(task, reading)
         link("Patient", "Enter the patient first, or choose an example here.")
-models = session.load_models(task, names)
-
-if reading.complete and setting:
-    comparison = compare.compared(models, chosen, setting, reading)
+    session.load_models(task, names)  # while the user chooses
+elif setting:
+    comparison = compare.compared(task, chosen, setting, reading)
     with who:
         compare.headline(comparison)
+    compare.findings(comparison)
     lazy_tabs(compare.TABS, "view", comparison)

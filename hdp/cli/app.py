@@ -1,5 +1,10 @@
 """`hdp app`: the dashboard."""
 
+import gc
+import importlib
+import threading
+import time
+
 import click
 
 from hdp import home
@@ -10,6 +15,17 @@ from hdp.cli.console import Command
 @click.option("--port", type=click.IntRange(1, 65535), help="Default: 8501, or the next free one.")
 def app(port: int | None) -> None:
     """Open the dashboard, on this computer only."""
+    gc.set_threshold(50_000)  # imports leave little garbage, and each search for it takes long
     from streamlit.web import cli
 
+    threading.Thread(target=_import_ahead, daemon=True).start()
     cli.main(["run", str(home.ROOT / "app.py"), *([f"--server.port={port}"] if port else [])])
+
+
+def _import_ahead() -> None:
+    """What every page needs, in the time that the browser takes to load and ask for one."""
+    from streamlit import runtime
+
+    while not runtime.exists():
+        time.sleep(0.02)
+    importlib.import_module("hdp.ui.frame")

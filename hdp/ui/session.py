@@ -1,6 +1,10 @@
 """The model and setting pickers, and the models that they stand for."""
 
+import importlib
+import sys
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
@@ -83,7 +87,7 @@ def pick_setting(task: Task, model: str, default: str = "") -> Setting | None:
 
 
 def load_models(task: Task, names: Sequence[str]) -> list[RiskModel]:
-    """The served models, with a progress bar while any is fitted for its first use here."""
+    """The served models, with a progress bar while any is slow to load or must be fitted."""
     models: list[RiskModel] = []
     place = st.empty()
 
@@ -92,6 +96,23 @@ def load_models(task: Task, names: Sequence[str]) -> list[RiskModel]:
 
     with refusals(), progress.sent_to(show):
         for name in names:
+            if METHODS[name].module not in sys.modules and len(names) > 1:
+                show(progress.Progress("Loading the models"))
             models.append(load(task, name))
     place.empty()
     return models
+
+
+def import_methods(task: Task) -> None:
+    """Spend a wait for the user on the libraries that the other models need, which take seconds.
+
+    This is the end of a run and not a thread, because scikit-learn and PyTorch fail when they are
+    imported side by side. Whatever the user does ends it, at the next module.
+    """
+    modules = dict.fromkeys(METHODS[name].module for name in open_artifacts(task).models)
+    if missing := [module for module in modules if module not in sys.modules]:
+        time.sleep(0.7)  # an import would hold up what the browser still needs to draw the page
+    for module in missing:
+        st.empty()  # where Streamlit can end the run
+        with suppress(Exception):  # a broken library is the concern of the page that needs it
+            importlib.import_module(module)

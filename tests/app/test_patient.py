@@ -1,5 +1,6 @@
 import html
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -33,8 +34,11 @@ def answer(app):
 
 
 def waterfall_end(app):
-    ends = json.loads(app.get("plotly_chart")[0].proto.spec)["data"][-1]["x"]
-    return ends[1] / 100
+    """Where the first waterfall's last bar ends, which is where its last mark must stand."""
+    drawn = next(one.proto.body for one in app.get("html") if '"waterfall"' in one.proto.body)
+    *_, last_bar, mark = map(float, re.findall(r"--to:([\d.]+)", drawn))
+    assert last_bar == pytest.approx(mark, abs=1e-3)
+    return mark / 100
 
 
 def test_the_form_gives_the_apis_risk_and_a_blank_is_not_done(open_app):

@@ -18,7 +18,7 @@ SETTINGS = {
     "Another prevalence": lambda name: hdp.load("heart", name).at_prevalence(0.2),
 }
 EXAMPLES = HEART.extended.examples
-WATERFALL_END = "chart => chart.data?.at(-1).x[1] / 100"
+WATERFALL_END = "row => row.style.getPropertyValue('--to') / 100"
 
 
 class Walk:
@@ -90,7 +90,7 @@ class Walk:
         assert all(f"{field.label} {value}" in text for field, value in answer.findings)
         assert f"Reference: {self.reference}" in text if self.reference else "Reference" not in text
         user.tab("Why", "This patient")
-        end = user.page.locator(".js-plotly-plot").evaluate(WATERFALL_END)
+        end = user.page.locator(".waterfall .end").evaluate(WATERFALL_END)
         assert end == pytest.approx(answer.risk, abs=1e-5)
 
 

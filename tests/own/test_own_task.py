@@ -78,8 +78,8 @@ def test_one_command_gives_a_form_a_waterfall_a_benchmark_and_scoring(
         app = open_app(**state, tab=tab)
         assert not app.error
     assert len(open_app(**state).text_input) == 30
-    for page in ("Patient", "Compare"):
-        assert open_app(page, **state).get("plotly_chart")
+    assert any('"waterfall"' in one.proto.body for one in open_app(**state).get("html"))
+    assert open_app("Compare", **state).get("plotly_chart")
     assert any("569 rows" in text.value for text in open_app("Data", **state).markdown)
     assert open_app("Benchmark", **state).dataframe
 

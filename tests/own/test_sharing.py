@@ -81,8 +81,8 @@ def test_an_imported_task_works_on_the_pages_or_they_say_why_not(mine, move_to, 
     data = hdp.export_model(hdp.load("mine"))
     move_to("empty")
     state = {"task": hdp.import_model(data), "patient": patients.iloc[-1].to_dict()}
-    for page in ("Patient", "Compare"):
-        assert open_app(page, **state).get("plotly_chart")
+    assert any('"waterfall"' in one.proto.body for one in open_app(**state).get("html"))
+    assert open_app("Compare", **state).get("plotly_chart")
     assert not open_app("Cohort", **state).error
     app = open_app(**state, tab="Next test")
     assert "imported without them" in app.info[0].value

@@ -1,6 +1,6 @@
-"""Charts of one patient's risk and its reasons."""
+"""Charts of one patient's risk: under every model, and as one finding varies."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from html import escape
 
@@ -8,71 +8,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from hdp.risk.shapley import Explanation
-from hdp.risk.waterfall import steps
-from hdp.tasks import Field, Task, Unit
+from hdp.tasks import Field, Unit
 from hdp.ui.charts.theme import figure, log_axis
-from hdp.ui.palette import FAINT, GRID, INK, LOWERS, MUTED, PRIMARY, RAISES
-from hdp.wording import percent, points
+from hdp.ui.palette import GRID, INK, MUTED, PRIMARY
+from hdp.wording import percent
 
 _HALO = "0 0 3px white, " * 3 + "0 0 3px white"  # keeps a label clear of the lines under it
-
-
-def waterfall(
-    task: Task, explanation: Explanation, patient: int = 0, units: Mapping[str, Unit] | None = None
-) -> go.Figure:
-    """From the risk with nothing known, by one bar per finding, to this patient's risk."""
-    table = steps(task, explanation, patient, units=units)
-    base, risk = explanation.base, explanation.risk[patient]
-    labels = ["Nothing known", *map(escape, table["label"]), f"<b>This {task.noun}</b>"]
-    rows = np.arange(len(labels))
-    ends = 100 * np.array([base, *table["end"]])
-    span = max(np.ptp(ends), 10)
-    chart = figure(
-        70 + min(36, 330 // len(labels)) * len(labels),
-        showlegend=False,
-        margin={"l": 8, "r": 48, "t": 8, "b": 8},  # room for the last figure, however narrow
-    )
-    reach = [ends.min() - 0.05 * span, ends.min() + 1.01 * span]
-    chart.update_xaxes(range=reach, ticksuffix="%", nticks=7, tickangle=0, fixedrange=True)
-    chart.update_yaxes(tickvals=rows, ticktext=labels, range=[len(rows) - 0.5, -0.5])
-    chart.update_yaxes(showgrid=False, fixedrange=True)
-    chart.add_scatter(
-        x=np.repeat(ends, 3),
-        y=(rows[:-1, None] + [0, 1, np.nan]).ravel(),
-        mode="lines",
-        line={"color": FAINT, "width": 1},
-        hoverinfo="skip",
-    )
-    chart.add_bar(
-        x=100 * table["change"],
-        base=ends[:-1],
-        y=rows[1:-1],
-        orientation="h",
-        width=0.66,
-        marker_color=np.where(table["change"] > 0, RAISES, LOWERS),
-        hoverinfo="skip",
-    )
-    chart.add_scatter(
-        x=np.maximum(ends[:-1], ends[1:]),
-        y=rows[1:-1],
-        mode="text",
-        text=[f" {points(change)}" for change in table["change"]],
-        textposition="middle right",
-        cliponaxis=False,
-        hoverinfo="skip",
-    )
-    chart.add_scatter(
-        x=[100 * base, 100 * risk],
-        y=rows[[0, -1]],
-        mode="markers+text",
-        marker={"color": [MUTED, INK], "size": 11, "symbol": "diamond"},
-        text=[f" {percent(base)}", f" <b>{escape(percent(risk))}</b>"],
-        textposition="middle right",
-        cliponaxis=False,
-        hoverinfo="skip",
-    )
-    return chart
 
 
 def model_dots(estimates: pd.DataFrame, colours: list[str], chosen: str) -> go.Figure:
@@ -80,12 +21,14 @@ def model_dots(estimates: pd.DataFrame, colours: list[str], chosen: str) -> go.F
     risk, rows = 100 * estimates["risk"], np.arange(len(estimates))
     labels = [f"<b>{label} (chosen)</b>" if label == chosen else label for label in estimates.index]
     chart = figure(
-        50 + 20 * len(estimates),
+        40 + min(30, max(16, 490 // len(estimates))) * len(estimates),
         xaxis={"range": [-1, 108], "ticksuffix": "%", "dtick": 25, "fixedrange": True},
         yaxis={"range": [len(estimates) - 0.4, -0.6], "fixedrange": True},
         showlegend=False,
+        font_size=13,
     )
-    chart.update_yaxes(tickvals=rows, ticktext=labels)
+    chart.update_xaxes(side="top")
+    chart.update_yaxes(tickvals=rows, ticktext=labels, dtick=1, ticklabelstandoff=8)
     own = list(estimates.index).index(chosen)
     chart.add_hrect(own - 0.5, own + 0.5, fillcolor=GRID, line_width=0, layer="below")
     chart.add_scatter(
@@ -108,6 +51,7 @@ def model_dots(estimates: pd.DataFrame, colours: list[str], chosen: str) -> go.F
         mode="text",
         text=[f" {escape(percent(value))}" for value in estimates["risk"]],
         textposition="middle right",
+        textfont_shadow=_HALO,
         hoverinfo="skip",
     )
     return chart

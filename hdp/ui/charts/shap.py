@@ -56,13 +56,11 @@ def beeswarm(task: Task, values: pd.DataFrame, codes: np.ndarray) -> go.Figure:
         offset = (place + 1) // 2 * (-1.0) ** place
         order = dots["code"] if field.levels else dots["code"].rank()
         span = len(field.levels) - 1 if field.levels else np.ptp(order)
-        swarms.append(
-            dots.assign(
-                y=row + 0.38 * offset / max(offset.abs().max(), 5),
-                colour=(order - (0 if field.levels else order.min())) / span if span else 0.5,
-                text=[escape(field.brief(code)) for code in dots["code"]],
-            )
-        )
+        dots["y"] = row + 0.38 * offset / max(offset.abs().max(), 5)
+        dots["colour"] = (order - (0 if field.levels else order.min())) / span if span else 0.5
+        # Most dots lie hidden beneath later ones, and a browser would take a second to draw them.
+        dots = dots[~(dots[["x", "y"]] // [width / 2, 0.08]).duplicated(keep="last")]
+        swarms.append(dots.assign(text=[escape(field.brief(code)) for code in dots["code"]]))
     dots = pd.concat(swarms)
     chart = _by_field([task.field(name).rising for name in names], "Effect on the risk (points)")
     chart.update_xaxes(zeroline=True, zerolinecolor=MUTED, zerolinewidth=1)

@@ -12,17 +12,17 @@ from hdp.ui.charts.curves import interval_dots
 from hdp.ui.charts.theme import figure
 from hdp.ui.palette import FAINT, INK, LOWERS, PRIMARY, RAISES
 
-_ACROSS, _MOST_CURVES = 3, 15
+_MOST_CURVES = 15
 
 
-def curves(table: pd.DataFrame, task: Task, patient: np.ndarray) -> go.Figure:
+def curves(table: pd.DataFrame, task: Task, patient: np.ndarray, across: int = 3) -> go.Figure:
     """A small chart per field, the steepest first, on one scale and with the patient marked."""
     by_field = table.groupby("field", sort=False)["odds_ratio"]
     names = (by_field.max() / by_field.min()).nlargest(_MOST_CURVES).index
-    rows = -(-len(names) // _ACROSS)
+    rows = -(-len(names) // across)
     chart = make_subplots(
         rows,
-        _ACROSS,
+        across,
         shared_yaxes="all",
         subplot_titles=[escape(task.field(name).title) for name in names],
         horizontal_spacing=0.04,
@@ -32,7 +32,7 @@ def curves(table: pd.DataFrame, task: Task, patient: np.ndarray) -> go.Figure:
     for place, name in enumerate(names):
         field, own = task.field(name), patient[task.names.index(name)]
         codes, ratios = table.loc[table["field"] == name, ["code", "odds_ratio"]].to_numpy().T
-        cell = {"row": place // _ACROSS + 1, "col": place % _ACROSS + 1}
+        cell = {"row": place // across + 1, "col": place % across + 1}
         chart.add_scatter(
             x=codes,
             y=ratios,

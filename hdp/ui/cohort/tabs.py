@@ -10,7 +10,7 @@ from hdp.cohort.row_checks import REJECTED, WARNING
 from hdp.tables.cells import parse_numbers
 from hdp.ui.charts import cohort as cohort_charts
 from hdp.ui.charts import shap as shap_charts
-from hdp.ui.charts.risk import waterfall
+from hdp.ui.charts.waterfall import waterfall
 from hdp.ui.choice import current_choice
 from hdp.ui.cohort import upload
 from hdp.ui.cohort.state import Scored, progress_bar
@@ -106,7 +106,7 @@ def _one_row(scored: Scored, row: int) -> None:
             if not scored.model.setting_chosen:
                 current_choice().lend_setting(scored.model.setting.key)
             st.switch_page(PAGES["Patient"], query_params=current_choice().query)
-    chart(waterfall(scored.model.task, scored.model.explain(patient)), key="row waterfall")
+    st.html(waterfall(scored.model.task, scored.model.explain(patient)))
     if notes:
         st.caption(escape_markdown(notes))
 

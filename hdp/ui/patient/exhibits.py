@@ -10,7 +10,9 @@ from hdp.ui.charts.exhibits import exhibit_chart
 from hdp.ui.frame import chart, escape_markdown
 
 
-def show_exhibits(model: RiskModel, patient: pd.DataFrame, key: str) -> None:
+def show_exhibits(
+    model: RiskModel, patient: pd.DataFrame, key: str, *, narrow: bool = False
+) -> None:
     exhibits = model.exhibits(patient)
     if not exhibits:
         st.caption(f"{model.label} has no maps, votes or weights to show.")
@@ -22,7 +24,7 @@ def show_exhibits(model: RiskModel, patient: pd.DataFrame, key: str) -> None:
             st.caption(escape_markdown(exhibit.note))
             continue
         if exhibit.kind == "curves":
-            drawn = terms.curves(exhibit.table, model.task, codes)
+            drawn = terms.curves(exhibit.table, model.task, codes, 2 if narrow else 3)
         elif exhibit.kind == "odds_ratios":
             drawn = terms.odds_ratios(exhibit.table)
         else:

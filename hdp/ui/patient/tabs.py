@@ -10,8 +10,8 @@ from hdp.errors import InputError
 from hdp.risk.consultation import Consultation
 from hdp.risk.setting import TRAINING
 from hdp.training.store import open_artifacts
-from hdp.ui.charts import risk as risk_charts
-from hdp.ui.frame import chart, escape_markdown
+from hdp.ui.charts.waterfall import waterfall
+from hdp.ui.frame import escape_markdown
 from hdp.ui.patient.exhibits import show_exhibits
 from hdp.ui.patient.next_test import next_test
 from hdp.ui.patient.what_if import what_if_tab
@@ -24,8 +24,7 @@ _MAPS = {"Attention": "ft_transformer", "Grad-CAM": "cnn"}
 
 
 def why(answer: Consultation) -> None:
-    drawn = risk_charts.waterfall(answer.model.task, answer.explanation, units=answer.units)
-    chart(drawn, key="waterfall")
+    st.html(waterfall(answer.model.task, answer.explanation, answer.units))
     kind = "exact" if answer.explanation.exact[0] else "estimated"
     blanks = answer.blanks and f"A blank counts for nothing. {escape_markdown(answer.blanks)}"
     st.caption(f"Each finding’s part in percentage points ({kind} Shapley values). {blanks}")
