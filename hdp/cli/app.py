@@ -28,4 +28,5 @@ def _import_ahead() -> None:
 
     while not runtime.exists():
         time.sleep(0.02)
-    importlib.import_module("hdp.ui.frame")
+    for name in ("pandas", "scipy.special"):
+        importlib.import_module(name)
