@@ -13,7 +13,7 @@ from hdp.rhythm.analysis import Analysis, analyse
 from hdp.rhythm.files.beat_times import from_beats
 from hdp.rhythm.files.devices import read_polar, without_kubios_results
 from hdp.rhythm.files.options import Options
-from hdp.rhythm.files.plausibility import check_intervals
+from hdp.rhythm.files.plausibility import check_intervals, check_not_resampled
 from hdp.rhythm.files.rr_table import read_rr_table
 from hdp.rhythm.recording import Recording
 from hdp.tables.sheet import read_bytes
@@ -42,6 +42,7 @@ def analyse_rhythm(
         return analyse(read_file(Path(source), options))
     intervals = np.nan_to_num(np.asarray(source, dtype=float).ravel(), posinf=0).clip(min=0)
     check_intervals(intervals)
+    check_not_resampled(intervals)
     return analyse(Recording(intervals, "Intervals given in seconds."))
 
 

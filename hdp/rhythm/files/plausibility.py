@@ -3,10 +3,10 @@
 import numpy as np
 
 from hdp.errors import InputError
+from hdp.rhythm.files.resampling import is_held, is_interpolated
 from hdp.rhythm.windows import usable
 
 _TYPICAL = (0.28, 2.0)  # seconds: a median heart rate of 30 to 215
-_STEADY = 0.035  # seconds between one repeated value and the next
 _EXPECTED = "RR intervals are the times between beats: typically 800 ms, or 0.8 s."
 
 
@@ -34,23 +34,28 @@ def check_intervals(intervals: np.ndarray) -> None:
     elif not is_typical(intervals) or not usable(known).any():
         problem = "The values are too large or too small for a heart."
     elif several and _is_waveform(changes):
-        problem = "The values rise and fall like an ECG trace. Detect its beats first."
-    elif several and _is_repeated(known):
         problem = (
-            "Most values are written more than once, which hides AF. Export each beat just once."
+            "The values rise and fall like an ECG trace, or like intervals resampled to an even "
+            "rate. Export one interval for each beat."
+        )
+    elif is_held(known):
+        problem = (
+            "Many values are written more than once, as when they are resampled to an even rate. "
+            "That hides AF. Export each beat just once."
         )
     else:
         return
     raise InputError(f"These are not RR intervals. {problem} {_EXPECTED}")
 
 
-def _is_repeated(intervals: np.ndarray) -> bool:
-    """A paced or very steady heart repeats itself too, but then it keeps to a few close values."""
-    firsts = np.flatnonzero(np.diff(intervals, prepend=0))
-    repeated = intervals[firsts[np.diff(firsts, append=len(intervals)) > 1]]
-    if len(repeated) < max(20, 0.25 * len(firsts)):
-        return False
-    return bool(np.median(np.abs(np.diff(repeated))) > _STEADY)
+def check_not_resampled(intervals: np.ndarray) -> None:
+    """For intervals that no clock has shown to be one to a beat."""
+    if is_interpolated(intervals):
+        raise InputError(
+            "These intervals look resampled to an even rate, such as 4 Hz: they change more "
+            "smoothly than a heart's beats do. That hides AF, so export one interval for each "
+            "beat. If you did, give a table that also has the time of each beat."
+        )
 
 
 def _is_waveform(changes: np.ndarray) -> bool:

@@ -13,7 +13,7 @@ from hdp.rhythm.files.beat_times import read_beat_times
 from hdp.rhythm.files.clocks import Clock, find_clocks
 from hdp.rhythm.files.layout import BeatTable, find_beat_table
 from hdp.rhythm.files.options import SAMPLING_RATES, OptionNeeded, Options
-from hdp.rhythm.files.plausibility import check_intervals
+from hdp.rhythm.files.plausibility import check_intervals, check_not_resampled
 from hdp.rhythm.recording import MOST_INTERVALS, Recording
 from hdp.rhythm.windows import WINDOW, usable
 from hdp.tables.cells import is_gap
@@ -48,9 +48,11 @@ def read_rr_table(name: str, content: bytes, options: Options) -> Recording:
     recording = Recording(intervals[:count], f"{name}: intervals in {unit}{place}.")
     recording = _with_clock(recording, clocks, cells.index.to_numpy()[:count])
 
-    if recording.lost is None and not options.column and (doubt := columns.doubt(table, column)):
-        text = f"{doubt} Does a column hold the times between one heart's successive beats?"
-        raise OptionNeeded(text, "column", [table.label(column)])
+    if recording.lost is None:
+        check_not_resampled(recording.intervals)
+        if not options.column and (doubt := columns.doubt(table, column)):
+            text = f"{doubt} Does a column hold the times between one heart's successive beats?"
+            raise OptionNeeded(text, "column", [table.label(column)])
     return recording
 
 
