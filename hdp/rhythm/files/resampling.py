@@ -29,7 +29,8 @@ def is_interpolated(intervals: np.ndarray) -> bool:
     like_af = np.quantile(_smoothed_af(pieces, power), 0.95, method="lower")
     return bool(
         like_af > 1 + 10 / np.sqrt(len(changes))  # a short series scores high more easily
-        or np.median(_share_on_lines(pieces)) > 0.25
+        or _share_on_lines(pieces, over=0.02) > 0.25
+        or _share_on_lines(pieces, over=0.05) > 0.15  # large changes match by chance less often
         or np.mean(_is_noiseless(power)) > 0.5
     )
 
@@ -53,11 +54,11 @@ def is_held(intervals: np.ndarray) -> bool:
     return bool(varied and repeated.mean() > 0.05 + 2 * np.mean(np.abs(steps) <= smallest))
 
 
-def _share_on_lines(pieces: np.ndarray) -> np.ndarray:
-    """Of each piece's changes of over 20 ms, the share that equal the change before."""
-    large = np.abs(pieces[:, 1:]) > 0.02
+def _share_on_lines(pieces: np.ndarray, over: float) -> float:
+    """Of a typical piece's changes of `over` seconds, the share that equal the change before."""
+    large = np.abs(pieces[:, 1:]) > over
     equal = np.abs(np.diff(pieces)) < _ROUNDING
-    return (large & equal).sum(axis=1) / np.maximum(large.sum(axis=1), 60)
+    return float(np.median((large & equal).sum(axis=1) / np.maximum(large.sum(axis=1), 60)))
 
 
 def _band_power(pieces: np.ndarray) -> np.ndarray:
