@@ -1,6 +1,7 @@
 """The served model: which intervals of each unbroken stretch are AF."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +34,9 @@ class BeatFinder:
     decoder: Decoder
 
     def __call__(self, stretches: list[np.ndarray]) -> list[np.ndarray]:
-        scores = window_scores(self.amccnet, stretches), beat_scores(self.beats, stretches)
+        with ThreadPoolExecutor(1) as other_core:  # the two networks take about as long
+            by_beat = other_core.submit(beat_scores, self.beats, stretches)
+            scores = window_scores(self.amccnet, stretches), by_beat.result()
         return [self.decoder.apply(*each) for each in zip(*scores, stretches, strict=True)]
 
 

@@ -67,7 +67,7 @@ def read_timestamps(cells: pd.Series) -> Timestamps:
     ).fillna("")
 
     def number(text: pd.Series, blank: str = "0") -> np.ndarray:
-        return text.mask(text == "", blank).astype(float).to_numpy()
+        return pa.array(text.mask(text == "", blank)).cast(pa.float64()).to_numpy()
 
     hours, half = number(parts["hours"], "nan"), parts["half"].str.lower()
     hours = np.where(half == "", hours, hours % 12 + 12 * (half == "p"))

@@ -49,14 +49,16 @@ def seconds(cells: pd.Series, rate: float | None = None) -> tuple[np.ndarray, st
 
     Without a sampling rate the values show the unit: no heart beats every 10 s, or every 10 ms.
     """
-    text = _pointed(cells)
+    places, distinct = cells.factorize(use_na_sentinel=False)  # a week has only thousands
+    text = _pointed(pd.Series(distinct, dtype=str))
     three_places = text.str.fullmatch(r"\d\.\d{3}").to_numpy()
     values = parse_numbers(text.mask(three_places, ""))
-    counted = bool(np.sum(values > 10) > np.sum((values > 0) & (values <= 10)))
+    counts = np.bincount(places, minlength=len(values))
+    counted = bool(counts[values > 10].sum() > counts[(values > 0) & (values <= 10)].sum())
     values[three_places] = text[three_places].astype(float) * (1000 if counted else 1)
     if counted:
         values /= rate or 1000
-    values[~((values > 0) & (values <= _LONGEST_GAP))] = 0
+    values = np.where((values > 0) & (values <= _LONGEST_GAP), values, 0)[places]
     if counted and rate:
         return values, f"samples at {rate:g} Hz"
     return values, "milliseconds" if counted else "seconds"
