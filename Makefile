@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TORCH := $(shell grep '^torch==' requirements.txt)
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 .PHONY: run install test test-all lint peers
 
@@ -27,12 +29,19 @@ peers:
 	.venv-peers/bin/pip install --quiet -r benchmarks/peers.txt
 
 $(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("hdp needs Python 3.11 or later, and $(PYTHON) is %d.%d. Name another, as in: make run PYTHON=python3.12" % sys.version_info[:2])'
 	$(PYTHON) -m venv .venv
 
+# On Linux, PyPI's torch is a CUDA build of several GB. Take the CPU build: from pip's own sources
+# if they have it, as a mirror may, and otherwise from PyTorch's index.
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+ifeq ($(shell uname),Linux)
+	$(BIN)/pip install --quiet --no-deps $(TORCH)+cpu 2>/dev/null || \
+		$(BIN)/pip install --quiet --no-deps $(TORCH) --index-url $(TORCH_INDEX)
+endif
+	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
 	touch $@
 
-.venv/installed-dev: requirements.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable ".[dev]"
-	touch $@ .venv/installed
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --requirement requirements.txt --editable ".[dev]"
+	touch $@

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from hdp.errors import InputError
 
+if sys.version_info < (3, 11):  # noqa: UP036
+    raise ImportError("hdp needs Python 3.11 or later, and this is " + sys.version.split()[0])
 if sys.platform == "darwin":  # where torch's and XGBoost's OpenMP runtimes crash side by side
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from hdp.sharing import export_model, import_model, remove_task
     from hdp.validation.validation import validate
 
+__version__ = "0.1.0"
 __all__ = [
     "InputError",
     "Setting",
