@@ -32,28 +32,48 @@ FIRST_MODELS = ("ensemble", "logistic")  # all that the form and the report need
 @dataclass(frozen=True)
 class Run:
     name: str
+    adding: bool  # the other methods, to a task that can be used meanwhile
     state: Literal["running", "done", "stopped", "failed"] = "running"
-    usable: bool = False  # the task exists, with its ensemble
-    share: float = 0.0  # of the present step
+    share: float = 0.0
     problem: str = ""
 
 
-def start(proposal: "Proposal", name: str, budget: str, *, every_method: bool) -> None:
-    """Refuses a name that is taken. The ensemble is stored first, and any other methods follow."""
+def start(proposal: "Proposal", name: str, budget: str) -> None:
+    """Train a new task's ensemble. Refuses a name that is taken."""
     from hdp.intake.staging import claimed
 
     with claimed(name, None, replace=False):
-        if _is_alive(name):
-            raise InputError(f"{name} is being trained. Wait for that to end.")
-        _path(name, "stop").unlink(missing_ok=True)
-    words = [sys.executable, "-m", __name__, name]
+        _check_idle(name)
+    _launch(name, "new", data=proposal, name=name, models=FIRST_MODELS, budget=budget)
+
+
+def add_methods(name: str) -> None:
+    """With the task's own budget and seed, so that the models that it has stay as they are."""
+    from hdp.tasks import get_task
+    from hdp.training.store import open_artifacts
+
+    _check_idle(name)
+    run = open_artifacts(get_task(name)).manifest
+    jobs = max(1, (os.cpu_count() or 1) - 1)  # it takes minutes, so a core is left for the pages
+    _launch(name, "adding", task=name, budget=run["budget"], seed=run["seed"], jobs=jobs)
+
+
+def _check_idle(name: str) -> None:
+    if _is_alive(name):
+        raise InputError(f"{name} is being trained. Wait for that to end.")
+
+
+def _launch(name: str, kind: str, /, **options: Any) -> None:
+    """`options` are those of `hdp.train`."""
+    _path(name, "stop").unlink(missing_ok=True)
+    words = [sys.executable, "-m", __name__, name, kind]
     process = subprocess.Popen(
         words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
     )
     assert process.stdin and process.stdout
     with process.stdin, process.stdout:
         process.stdout.readline()  # it now holds its lock
-        process.stdin.write(pickle.dumps(pickle.dumps((proposal, budget, every_method))))
+        process.stdin.write(pickle.dumps(pickle.dumps(options)))
     threading.Thread(target=process.wait, daemon=True).start()
 
 
@@ -69,7 +89,7 @@ def runs() -> list[Run]:
 
 
 def stop(name: str) -> None:
-    """The task stays if its ensemble was ready, and otherwise nothing does."""
+    """A task that was there stays as it was. Of a new one, nothing stays."""
     _path(name, "stop").touch()
     with suppress(Timeout), FileLock(_path(name, "lock"), timeout=60):
         _clear_if_unfinished(name)
@@ -102,8 +122,8 @@ def _is_alive(name: str) -> bool:
         return True
 
 
-def _work(name: str) -> None:
-    run = Run(name)
+def _work(run: Run) -> None:
+    name = run.name
 
     def note(**changes: Any) -> None:
         nonlocal run
@@ -119,13 +139,7 @@ def _work(name: str) -> None:
     threading.Thread(target=_stop_when_asked, args=(name,), daemon=True).start()
     try:
         # Wrapped twice, so that the sender need not wait for the libraries to load.
-        proposal, budget, every_method = pickle.loads(pickle.load(sys.stdin.buffer))
-        jobs = max(1, (os.cpu_count() or 1) - 1)  # a core is left for the pages
-        options: dict[str, Any] = {"budget": budget, "jobs": jobs, "on_progress": show}
-        hdp.train(proposal, name=name, models=FIRST_MODELS, **options)
-        note(usable=True, share=0.0)
-        if every_method:
-            hdp.train(task=name, **options)
+        hdp.train(**pickle.loads(pickle.load(sys.stdin.buffer)), on_progress=show)
         note(state="done")
     except Exception as error:  # whose own text could hold a patient's value
         _clear_if_unfinished(name)
@@ -148,4 +162,4 @@ if __name__ == "__main__":
 
     limit_native_threads()
     with FileLock(_path(sys.argv[1], "lock"), timeout=5):
-        _work(sys.argv[1])
+        _work(Run(sys.argv[1], adding=sys.argv[2] == "adding"))

@@ -10,7 +10,6 @@ left, right = st.container(key="halves").columns([2, 1], gap="large")
 
 with right:
     st.subheader("Your tasks")
-    your_tasks.show_runs()
     your_tasks.show_tasks()
     your_tasks.importer()
 

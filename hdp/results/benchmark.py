@@ -197,7 +197,7 @@ def open_benchmark(dataset: Dataset) -> Benchmark:
     return _shared(dataset, artifacts)
 
 
-_shared = lru_cache(maxsize=8)(Benchmark)
+_shared = lru_cache(maxsize=32)(Benchmark)
 
 
 def held_out_figures(dataset: Dataset, model: str) -> dict[str, list[float]]:

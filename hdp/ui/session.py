@@ -11,7 +11,7 @@ import streamlit as st
 
 from hdp import progress
 from hdp.errors import InputError
-from hdp.methods.registry import METHODS, OURS, PLAIN
+from hdp.methods.registry import METHODS, OURS, PLAIN, usual_methods
 from hdp.risk.consultation import Consultation
 from hdp.risk.loading import load
 from hdp.risk.model import RiskModel
@@ -49,6 +49,15 @@ def model_label(name: str) -> str:
 def chosen_model(task: Task) -> str:
     artifacts, wanted = open_artifacts(task), current_choice().get("model")
     return wanted if wanted in artifacts.models else artifacts.default_model
+
+
+def methods_to_add(task: Task) -> list[str]:
+    """Those that a task of the user's own lacks, if it has the rows to train them on."""
+    if not task.folder or get_dataset(task).summary:
+        return []
+    artifacts = open_artifacts(task)
+    tried = {*artifacts.models, *artifacts.manifest.get("failed", ())}
+    return [method for method in usual_methods(task.more_methods) if method not in tried]
 
 
 def pick_model(task: Task) -> str:

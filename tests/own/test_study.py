@@ -169,13 +169,13 @@ def test_the_points_add_up_to_about_the_additive_models_risk(model):
 def test_a_stopped_training_leaves_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("HDP_HOME", str(tmp_path))
     proposal = hdp.propose(as_file(TABLE), target="Event")
-    background.start(proposal, "halted", "paper", every_method=False)
+    background.start(proposal, "halted", "paper")
     with pytest.raises(hdp.InputError, match="being trained"):
-        background.start(proposal, "halted", "quick", every_method=False)
+        background.start(proposal, "halted", "quick")
     while (run := background.runs()[0]).state == "running" and not run.share:
         time.sleep(0.1)
     background.stop("halted")
-    assert [(run.state, run.usable) for run in background.runs()] == [("stopped", False)]
+    assert [(run.state, run.adding) for run in background.runs()] == [("stopped", False)]
     background.dismiss("halted")
     assert "halted" not in task_names()
     assert [path for path in tmp_path.rglob("*") if path.is_file() and path.stat().st_size] == []
@@ -184,7 +184,7 @@ def test_a_stopped_training_leaves_nothing(tmp_path, monkeypatch):
 def test_a_failed_training_says_so_and_leaves_no_task(tmp_path, monkeypatch):
     monkeypatch.setenv("HDP_HOME", str(tmp_path))
     proposal = hdp.propose(as_file(TABLE), target="Event")
-    background.start(proposal, "broken", "no such budget", every_method=False)
+    background.start(proposal, "broken", "no such budget")
     while (run := background.runs()[0]).state == "running":
         time.sleep(0.1)
     assert run.state == "failed" and "budget" in run.problem

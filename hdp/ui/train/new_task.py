@@ -18,6 +18,7 @@ from hdp.intake.staging import proposed_dataset
 from hdp.tables.questions import Choices, Question
 from hdp.ui.frame import escape_markdown
 from hdp.ui.state import bound, held
+from hdp.wording import counted
 
 _DIRECTIONS = {0: "either way", 1: "rises", -1: "falls"}
 
@@ -157,6 +158,11 @@ def correct_fields(proposal: Proposal) -> Proposal:
         help="State it only where medicine is sure: the default model can then never go against "
         "it. Of two values, the second is up. More values than two have no order.",
     )
+    event = escape_markdown(proposal.description["outcome_label"])
+    st.caption(
+        f"The risk will be of **{event}**, from {counted(len(rows), 'field')}. To correct a label, "
+        "a unit or a direction, double-click it."
+    )
     edited = st.data_editor(
         rows,
         key=f"fields {draft.key} {hash(tuple(rows['Column']))}",
@@ -176,6 +182,10 @@ def correct_fields(proposal: Proposal) -> Proposal:
         change = {"label": label.strip() or one["name"], "required": bool(required)}
         change |= {"unit": unit.strip()} if "unit" in one else {}
         draft.changes[one["name"]] = change | {"trend": trends[words] * one.get("ordered", True)}
+        if unit.strip() and "unit" not in one:
+            st.warning(f"{escape_markdown(one['name'])} is a category, so its unit is not used.")
+        if trends[words] and not one.get("ordered", True):
+            st.warning(f"{escape_markdown(one['name'])} has no order, so it can go either way.")
     with st.expander("How the file was read"):
         st.text("\n".join(proposal.notes))
     return revised(proposal, draft.changes)
@@ -190,14 +200,13 @@ def start_training(proposal: Proposal) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name of the task", usual, 40, key=f"name {draft.key}", width=220)
         asked = st.button("Train", type="primary")
-        every_method = st.checkbox("Then the other methods too, for Compare", True)
     st.caption(
-        "Training keeps a copy of the columns that it uses on this computer, readable by you only, "
-        "until you remove the task."
+        "This trains the ensemble; you can add the other methods afterwards. A copy of the columns "
+        "used stays on this computer, readable by you only, until you remove the task."
     )
     if asked:
         try:
-            background.start(proposal, name.strip(), "standard", every_method=every_method)
+            background.start(proposal, name.strip(), "standard")
         except InputError as error:
             st.error(escape_markdown(error))
         else:

@@ -1,90 +1,105 @@
 """Trainings under way, and the user's own tasks: open, report, export, import and remove."""
 
+from collections.abc import Callable
 from functools import partial
 from uuid import uuid4
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 import hdp
 from hdp import background
 from hdp.errors import InputError
-from hdp.tasks import get_dataset, stored
+from hdp.results.benchmark import held_out_figures
+from hdp.results.wording import label
+from hdp.tasks import Dataset, get_dataset, stored
 from hdp.training.store import open_artifacts
 from hdp.ui.choice import current_choice
 from hdp.ui.frame import PAGES, escape_markdown
+from hdp.ui.session import methods_to_add
 from hdp.ui.state import held
 from hdp.ui.widgets import download
-from hdp.wording import counted
-
-
-def show_runs() -> None:
-    """While any is under way, only this part of the page is drawn again."""
-    stages = _stages(runs := background.runs())
-
-    @st.fragment(run_every=1 if any(run.state == "running" for run in runs) else None)
-    def draw() -> None:
-        if _stages(now := background.runs()) != stages:
-            st.rerun()
-        for run in now:
-            _show_run(run)
-
-    draw()
-
-
-def _stages(runs: list[background.Run]) -> list[tuple]:
-    return [(run.name, run.state, run.usable) for run in runs]
-
-
-def _show_run(run: background.Run) -> None:
-    name = escape_markdown(run.name)
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        if run.state == "running":
-            work = (
-                "ready to use; training the other methods"
-                if run.usable
-                else "training the ensemble"
-            )
-            st.progress(run.share, f"**{name}**: {work}")
-            st.button("Stop", key=f"stop {run.name}", on_click=background.stop, args=(run.name,))
-            return
-        kept = "Its ensemble is ready to use." if run.usable else "Nothing was kept."
-        endings = {
-            "done": "is trained.",
-            "stopped": f"was stopped. {kept}",
-            "failed": f"failed: {escape_markdown(run.problem)} {kept}",
-        }
-        st.markdown(f"**{name}** {endings[run.state]}", width="stretch")
-        st.button("OK", key=f"dismiss {run.name}", on_click=background.dismiss, args=(run.name,))
+from hdp.wording import counted, with_interval
 
 
 def show_tasks() -> None:
-    if not (names := stored.stored_names()):
+    """A card for each task, and for each new one that is being trained."""
+    runs, names = {run.name: run for run in background.runs()}, stored.stored_names()
+    if not (names or runs):
         st.caption("None yet. A task that you train or import appears here, and on every page.")
-    for name in names:
+    for name in dict.fromkeys([*runs, *names]):
+        run = runs.get(name)
         with st.container(border=True, gap="xsmall", key=f"task {name}"):
             st.markdown(f"**{escape_markdown(name)}**")
-            about, buttons = st.container(), st.container(horizontal=True)
-            try:
-                about.caption(_about(name))
-                with buttons:
-                    _use(name)
-            except InputError as error:
-                about.error(escape_markdown(error))
-            with buttons.popover("Remove", type="tertiary"):
-                st.write("This deletes its table, its models and its recalibrations for good.")
-                if st.button("Remove for good", key=f"remove {name}"):
-                    _remove(name)
+            running = run is not None and run.state == "running"
+            if name in names:
+                _task(name, busy=running)
+            if run and running:
+                _progress(run)
+            elif run and run.state == "done":
+                background.dismiss(name)
+            elif run:
+                _cut_short(run, exists=name in names)
 
 
-def _about(name: str) -> str:
-    dataset = get_dataset(name)
+def _task(name: str, *, busy: bool) -> None:
+    about, buttons = st.container(gap=None), st.container(horizontal=True)
+    try:
+        dataset = get_dataset(name)
+        with about:
+            _about(dataset)
+        with buttons:
+            _use(name)
+        if (more := methods_to_add(dataset.task)) and not busy:
+            _offer_methods(name, len(more))
+    except InputError as error:
+        about.error(escape_markdown(error))
+    with buttons.popover("Remove", type="tertiary", disabled=busy):
+        st.write("This deletes its table, its models and its recalibrations for good.")
+        if st.button("Remove for good", key=f"remove {name}"):
+            _attempt(_remove, name)
+
+
+def _about(dataset: Dataset) -> None:
+    artifacts = open_artifacts(dataset.task)
+    model = artifacts.default_model
+    auc, low, high = held_out_figures(dataset, model)["auc"]
+    st.write(f"{label(model)}: held-out AUC {with_interval(auc, low, high)}")
     rows = "Imported" if dataset.summary else counted(len(dataset.codes), "row")
-    models = counted(len(open_artifacts(dataset.task).models), "model")
-    return f"{rows}, {counted(len(dataset.task.fields), 'field')}, {models}"
+    fields = counted(len(dataset.task.fields), "field")
+    st.caption(f"{rows}, {fields}, {counted(len(artifacts.models), 'model')}")
+
+
+def _offer_methods(name: str, count: int) -> None:
+    words, icon = f"Add the other {counted(count, 'method')}", ":material/add:"
+    if st.button(words, key=f"add {name}", type="tertiary", icon=icon):
+        _attempt(background.add_methods, name)
+    st.caption("It takes minutes. You can use the task meanwhile.")
+
+
+@st.fragment(run_every=0.5)
+def _progress(begun: background.Run) -> None:
+    """Only this part of the page is drawn again, until the run ends."""
+    run = next((one for one in background.runs() if one.name == begun.name), None)
+    if run is None or run.state != "running":
+        st.rerun()
+    work = "Adding the other methods" if run.adding else "Training the ensemble"
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        st.progress(run.share, f"{work}: {run.share:.0%}" if run.share else f"{work}…")
+        st.button("Stop", key=f"stop {run.name}", on_click=background.stop, args=(run.name,))
+    st.caption("It goes on if you leave this page.")
+
+
+def _cut_short(run: background.Run, *, exists: bool) -> None:
+    ending = f"failed: {escape_markdown(run.problem)}" if run.problem else "was stopped."
+    kept = "The task is as it was." if exists else "Nothing was kept."
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(f"Training {ending} {kept}", width="stretch")
+        st.button("OK", key=f"dismiss {run.name}", on_click=background.dismiss, args=(run.name,))
 
 
 def _use(name: str) -> None:
-    if st.button("Open", key=f"open {name}"):
+    if st.button("Open", key=f"open {name}", type="primary"):
         current_choice().set("task", name)
         st.switch_page(PAGES["Patient"], query_params=current_choice().query)
     if not get_dataset(name).summary:
@@ -99,12 +114,17 @@ def _report(name: str) -> bytes:
 
 
 def _remove(name: str) -> None:
+    hdp.remove_task(name)
+    background.dismiss(name)
+
+
+def _attempt(action: Callable[..., object], *arguments: object) -> None:
+    """Draw the page anew, or say why it was refused."""
     try:
-        hdp.remove_task(name)
+        action(*arguments)
     except InputError as error:
         st.error(escape_markdown(error))
     else:
-        background.dismiss(name)
         st.rerun()
 
 
@@ -114,10 +134,9 @@ def importer() -> None:
         file = st.file_uploader("A file from Export", key=f"import {key}", max_upload_size=20)
         name = st.text_input("Name", key=f"import name {key}", placeholder="As it was exported")
         if st.button("Import", disabled=file is None) and file:
-            try:
-                hdp.import_model(file, name.strip() or None)
-            except InputError as error:
-                st.error(escape_markdown(error))
-            else:
-                del st.session_state["import key"]
-                st.rerun()
+            _attempt(_import, file, name.strip() or None)
+
+
+def _import(file: UploadedFile, name: str | None) -> None:
+    hdp.import_model(file, name)
+    del st.session_state["import key"]
