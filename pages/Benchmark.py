@@ -7,11 +7,15 @@ from hdp.results.external import external_validation
 from hdp.tasks import get_dataset
 from hdp.ui.benchmark import comparisons, one_model
 from hdp.ui.benchmark.external import external
+from hdp.ui.benchmark.imported import senders_figures
 from hdp.ui.frame import open_page
 from hdp.ui.widgets import lazy_tabs
 
-task = open_page("Benchmark", needs_rows=True)
-bench = open_benchmark(get_dataset(task))
+task = open_page("Benchmark")
+if (dataset := get_dataset(task)).summary:
+    senders_figures(dataset)
+    st.stop()
+bench = open_benchmark(dataset)
 run = bench.artifacts.manifest
 
 panels = {

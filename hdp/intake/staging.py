@@ -58,5 +58,5 @@ def store_proposal(proposal: Proposal, name: str, draft: Path) -> None:
 
 
 def _description(proposal: Proposal, name: str) -> dict:
-    description = {"title": name, "population": "in your table"} | proposal.description
+    description = {"title": name, "population": "in the training table"} | proposal.description
     return tomllib.loads(tomli_w.dumps(description))

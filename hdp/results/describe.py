@@ -11,6 +11,21 @@ CORRELATED_ROWS = 5000  # a larger table is thinned to about this many
 _BANDS = 20
 
 
+def fields(dataset: Dataset) -> pd.DataFrame:
+    """With the range of each number in training, which an imported task also knows."""
+    ends = zip(dataset.task.fields, dataset.seen.low, dataset.seen.high, strict=True)
+    return pd.DataFrame(
+        {
+            "Field": field.title,
+            "Column": field.name,
+            "Stage": field.stage,
+            "Range": "" if field.levels or np.isnan(low) else f"{low:g} to {high:g}",
+            "Required": field.required,
+        }
+        for field, low, high in ends
+    )
+
+
 def by_outcome(dataset: Dataset) -> pd.DataFrame:
     """The usual Table 1: a median with quartiles, or a level's count, among those measured."""
     rows, ill = [], dataset.outcomes == 1

@@ -16,7 +16,7 @@ from hdp.ui import session
 from hdp.ui.charts.risk import model_dots
 from hdp.ui.charts.waterfall import waterfall
 from hdp.ui.choice import current_choice
-from hdp.ui.frame import chart, escape_markdown
+from hdp.ui.frame import chart, escape_markdown, link
 from hdp.ui.palette import model_colour
 from hdp.ui.patient.exhibits import show_exhibits
 from hdp.ui.widgets import download_csv
@@ -101,6 +101,8 @@ def overview(comparison: Comparison) -> None:
             st.warning(escape_markdown(caution))
         if not comparison.all_agree:
             _about_dots(chosen)
+        if session.methods_to_add(chosen.model.trained_task):
+            link("Train", "Add the other methods to this task", icon=":material/add:")
 
 
 def _dots(comparison: Comparison) -> None:

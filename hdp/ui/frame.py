@@ -29,7 +29,7 @@ PAGES = {
 _HERE = Path(__file__).parent
 
 
-def open_page(title: str, *, pick_task: bool = True, needs_rows: bool = False) -> Task:
+def open_page(title: str, *, pick_task: bool = True) -> Task:
     """Draw the menu, the task picker and the disclaimer, and return the chosen task."""
     limit_native_threads()
     st.set_page_config(f"{title} · hdp", str(_HERE / "icon.svg"), layout="wide")
@@ -57,9 +57,6 @@ def open_page(title: str, *, pick_task: bool = True, needs_rows: bool = False) -
         task = get_task(choice.task)
         if pick_task:
             open_artifacts(task).check_patients(get_dataset(task))
-    if needs_rows and get_dataset(task).summary:
-        st.info("This page needs the training patients, and this task was imported without them.")
-        st.stop()
     return task
 
 

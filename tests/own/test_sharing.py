@@ -87,6 +87,8 @@ def test_an_imported_task_works_on_the_pages_or_they_say_why_not(mine, move_to, 
     app = open_app(**state, tab="Next test")
     assert "imported without them" in app.info[0].value
     assert app.slider[0].label == "Decision points"
+    figures = open_app("Benchmark", **state).dataframe[0].value.set_index("Measure")
+    assert figures.loc["AUC", "Estimate"] > 0.95
     for page in ("Benchmark", "Data"):
         assert any("imported without them" in one.value for one in open_app(page, **state).info)
 

@@ -59,7 +59,7 @@ def leaderboard(bench: Benchmark) -> None:
             intervals = st.toggle("Show intervals", key="intervals", persist_state="session")
         board = wide(scores, intervals=intervals).loc[ranked["model"]]
         board.insert(0, METRICS[metric].label, board.pop(METRICS[metric].label))  # so it is in view
-        table(board.rename(index=label).reset_index(names="Model"), "leaderboard", rows=14)
+        table(board.rename(index=label).reset_index(names="Model"), "leaderboard", rows=16)
         unit = "subjects" if task.group else "patients"
         st.caption(
             f"Intervals are from {resample_count(len(bench.risks)):,} resamples of the {unit}. "

@@ -21,14 +21,15 @@ def model_dots(estimates: pd.DataFrame, colours: list[str], chosen: str) -> go.F
     risk, rows = 100 * estimates["risk"], np.arange(len(estimates))
     labels = [f"<b>{label} (chosen)</b>" if label == chosen else label for label in estimates.index]
     chart = figure(
-        40 + min(30, max(16, 490 // len(estimates))) * len(estimates),
+        40 + min(30, max(15, 470 // len(estimates))) * len(estimates),
         xaxis={"range": [-1, 108], "ticksuffix": "%", "dtick": 25, "fixedrange": True},
         yaxis={"range": [len(estimates) - 0.4, -0.6], "fixedrange": True},
         showlegend=False,
         font_size=13,
+        margin_t=24,
     )
     chart.update_xaxes(side="top")
-    chart.update_yaxes(tickvals=rows, ticktext=labels, dtick=1, ticklabelstandoff=8)
+    chart.update_yaxes(tickvals=rows, ticktext=labels, ticklabelstandoff=8)
     own = list(estimates.index).index(chosen)
     chart.add_hrect(own - 0.5, own + 0.5, fillcolor=GRID, line_width=0, layer="below")
     chart.add_scatter(

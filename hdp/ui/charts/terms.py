@@ -49,6 +49,7 @@ def curves(table: pd.DataFrame, task: Task, patient: np.ndarray, across: int = 3
         )
         if field.levels:
             words = [escape(field.brief(code).split()[0]) for code in codes]
+            words = [word.replace("-", "-<br>") if len(word) > 8 else word for word in words]
             ends = [-0.5, len(codes) - 0.5]
             chart.update_xaxes(tickvals=codes, ticktext=words, range=ends, **cell)
         elif field.skewed:

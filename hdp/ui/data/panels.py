@@ -14,12 +14,14 @@ from hdp.ui.charts import data as data_charts
 from hdp.ui.charts import shap as shap_charts
 from hdp.ui.frame import chart, escape_markdown
 from hdp.ui.widgets import choose, table
+from hdp.wording import percent
 
 
 def card(dataset: Dataset) -> None:
     left, right = st.columns(2, gap="large")
     parts = {
         "Population": dataset.task.card.population,
+        "Outcome": f"{dataset.task.outcome_label}, in {percent(dataset.seen.prevalence)}.",
         "Intended use": dataset.task.card.intended_use,
         "Limits": dataset.task.card.limits,
         "Source": dataset.task.card.source,
@@ -32,10 +34,7 @@ def card(dataset: Dataset) -> None:
             if text:
                 st.markdown(f"**{title}**  \n{escape_markdown(text)}")
     with right:
-        fields = [
-            (field.title, field.name, field.stage, field.required) for field in dataset.task.fields
-        ]
-        table(pd.DataFrame(fields, columns=["Field", "Column", "Stage", "Required"]), "fields")
+        table(describe.fields(dataset), "fields")
 
 
 def distributions(dataset: Dataset) -> None:

@@ -30,5 +30,9 @@ def show_exhibits(
         else:
             drawn = exhibit_chart(exhibit, model.task, not_done)
         chart(drawn, key=f"{key} {exhibit.title}")
-        grey = exhibit.kind in ("fields", "pairs") and not_done.any()
-        st.caption(escape_markdown(exhibit.note) + " Grey fields were not done." * bool(grey))
+        notes = [exhibit.note]
+        if exhibit.kind in ("fields", "pairs") and not_done.any():
+            notes.append("Grey fields were not done.")
+        if exhibit.usual is not None and not exhibit.usual.sum(axis=1).all():
+            notes.append("A field that is empty for the average patient too was not selected.")
+        st.caption(escape_markdown(" ".join(notes)))

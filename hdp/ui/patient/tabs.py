@@ -44,16 +44,15 @@ def inside(answer: Consultation) -> None:
         required=True,
         label_visibility="collapsed",
     )
+    notes = []
     if label in maps:
         (model,) = load_models(model.task, [maps[label]])
         other = replace(answer, model=model.in_setting(answer.model.setting))
-        st.caption(
-            escape_markdown(f"From the {model.label}, which gives {wording.percent(other.risk)}.")
-        )
+        notes.append(f"From the {model.label}, which gives {wording.percent(other.risk)}.")
     if answer.model.clinic:
-        st.caption(
-            "This is the model as trained. The setting takes only its weighing of the tests."
-        )
+        notes.append("This is the model as trained: the setting takes only its weighing of tests.")
+    if notes:
+        st.caption(escape_markdown(" ".join(notes)))
     show_exhibits(model.in_setting(TRAINING), answer.patient, "inside")
 
 
