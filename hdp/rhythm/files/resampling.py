@@ -15,6 +15,7 @@ from hdp.rhythm.windows import WINDOW, usable
 _PIECE = 512  # values that are judged together
 _FRAME = 32  # values in each of a piece's spectra
 _ROUNDING = 0.0015  # seconds by which three values, each rounded to 1 ms, can miss a straight line
+_COARSEST_STEP = 0.0105  # seconds, of a device that takes 100 samples a second
 
 
 def is_interpolated(intervals: np.ndarray) -> bool:
@@ -29,8 +30,7 @@ def is_interpolated(intervals: np.ndarray) -> bool:
     like_af = np.quantile(_smoothed_af(pieces, power), 0.95, method="lower")
     return bool(
         like_af > 1 + 10 / np.sqrt(len(changes))  # a short series scores high more easily
-        or _share_on_lines(pieces, over=0.02) > 0.25
-        or _share_on_lines(pieces, over=0.05) > 0.15  # large changes match by chance less often
+        or np.median(_share_on_lines(pieces)) > 0.1 + 1.2 / np.sqrt(len(changes))
         or np.mean(_is_noiseless(power)) > 0.5
     )
 
@@ -54,11 +54,15 @@ def is_held(intervals: np.ndarray) -> bool:
     return bool(varied and repeated.mean() > 0.05 + 2 * np.mean(np.abs(steps) <= smallest))
 
 
-def _share_on_lines(pieces: np.ndarray, over: float) -> float:
-    """Of a typical piece's changes of `over` seconds, the share that equal the change before."""
-    large = np.abs(pieces[:, 1:]) > over
-    equal = np.abs(np.diff(pieces)) < _ROUNDING
-    return float(np.median((large & equal).sum(axis=1) / np.maximum(large.sum(axis=1), 60)))
+def _share_on_lines(pieces: np.ndarray) -> np.ndarray:
+    """Of each piece's changes of over 20 ms, the share that equal the change before.
+
+    Those that do so by chance are taken off: they come with near misses on either side.
+    """
+    large, bends = np.abs(pieces[:, 1:]) > 0.02, np.abs(np.diff(pieces))
+    equal = bends < _ROUNDING
+    near = ~equal & (bends < _COARSEST_STEP)
+    return np.sum(large * (equal - near / 2), axis=1) / np.maximum(large.sum(axis=1), 60)
 
 
 def _band_power(pieces: np.ndarray) -> np.ndarray:
