@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hdp.errors import InputError
-from hdp.tables.cells import GAP_CODES, GAP_WORDS, is_gap, parse_numbers, spelling, tidy
+from hdp.tables.cells import GAP_CODES, GAP_WORDS, distinct, is_gap, parse_numbers, spelling, tidy
 from hdp.tables.figures import COUNT_WORDS, Figures, far_below, read_figures
 from hdp.tables.heading import words_of
 from hdp.tables.questions import Choices
@@ -137,8 +137,7 @@ def read_column(
     `seen` is the training patients' range. A `shared` column is the systolic pressure's, and
     gives the diastolic only where a cell has both.
     """
-    rows, distinct = pd.factorize(table.cells.iloc[:, place])
-    values = pd.Series(distinct, dtype="str")
+    values, rows = distinct(table.cells.iloc[:, place])
     unread, untold = np.full(len(values), UNREAD), np.zeros(len(values), dtype=bool)
     column = Column(says, table.headers[place], place, values, rows, unread, untold)
     if says.field.levels:

@@ -82,6 +82,12 @@ def estimates(
     return dict(zip(METRICS, values[:, 0].tolist(), strict=True))
 
 
+def auc(outcomes: ArrayLike, scores: ArrayLike) -> float:
+    """Of any score that rises with the risk."""
+    ill = np.asarray(outcomes) == 1
+    return float(_ranking(ill, np.asarray(scores, dtype=float))(np.ones((len(ill), 1)))[0, 0])
+
+
 def calls(name: str, risk: np.ndarray, thresholds: Thresholds) -> np.ndarray:
     return risk >= (thresholds[name] if isinstance(thresholds, Mapping) else thresholds)
 

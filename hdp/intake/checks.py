@@ -1,11 +1,11 @@
 """What would make a table's cross-validation meaningless, found before any training."""
 
 import pandas as pd
-from scipy.stats import poisson
-from sklearn.metrics import roc_auc_score
+from scipy.special import pdtr
 
 from hdp.cohort.subjects import Subjects
 from hdp.errors import InputError
+from hdp.evaluation.metrics import auc
 from hdp.tables.heading import words_of
 from hdp.tables.questions import Answer, Choices, Question
 
@@ -41,18 +41,16 @@ def check_events(outcomes: pd.Series, groups: pd.Series | None) -> None:
 def leak(values: pd.Series, outcomes: pd.Series) -> Question | None:
     """Ask about a column whose values, or whose gaps, all but spell out the outcome."""
     known = values.notna()
-    scores = values if values.dtype == float else outcomes.groupby(values).transform("mean")
-    if values.nunique() <= 20:  # numeric codes need not be in order
-        scores = outcomes.groupby(values).transform("mean")
+    measured = values.dtype == float and values.nunique() > 20  # codes need not be in order
+    scores = values if measured else outcomes.groupby(values).transform("mean")
     enough = outcomes[known].value_counts().reindex([0, 1], fill_value=0).min() >= MIN_EVENTS / 2
-    how = {"gaps": roc_auc_score(outcomes, known)}
+    how = {"gaps": auc(outcomes, known)}
     if enough:
-        how["values"] = roc_auc_score(outcomes[known], scores[known])
-    for part, auc in how.items():
-        if max(auc, 1 - auc) >= _GIVES_AWAY:
-            name = str(values.name)
-            how_much = f"its {part} alone have an AUC of {max(auc, 1 - auc):.3f}"
-            return _ask_when_known(name, f"gives the outcome away: {how_much}")
+        how["values"] = auc(outcomes[known], scores[known])
+    for part, area in how.items():
+        if (area := max(area, 1 - area)) >= _GIVES_AWAY:
+            how_much = f"its {part} alone have an AUC of {area:.3f}"
+            return _ask_when_known(str(values.name), f"gives the outcome away: {how_much}")
     return None
 
 
@@ -94,7 +92,8 @@ def repeated_rows(patients: pd.DataFrame, groups: pd.Series | None) -> pd.Series
     rare = by_chance < 1e-4
     # Among many rows, even a rare coincidence is bound to happen now and then.
     expected = 10 * by_chance[rare].sum() / 2
-    return again & rare & ((again & rare).sum() > poisson.ppf(0.999, expected + 1e-12))
+    fewer_by_chance = pdtr((again & rare).sum() - 1, expected)  # Poisson's distribution
+    return again & rare & (fewer_by_chance >= 0.999)
 
 
 def ask_about_repeats(lines: pd.Index) -> Question:

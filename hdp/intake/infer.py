@@ -9,7 +9,16 @@ import numpy as np
 import pandas as pd
 
 from hdp.errors import InputError
-from hdp.tables.cells import GAP_CODES, GAP_WORDS, is_gap, letters, parse_numbers, spelling, tidy
+from hdp.tables.cells import (
+    GAP_CODES,
+    GAP_WORDS,
+    distinct,
+    is_gap,
+    letters,
+    parse_numbers,
+    spelling,
+    tidy,
+)
 from hdp.tables.figures import COUNT_WORDS, Figures, far_below, lone_code, read_figures
 from hdp.tables.heading import Heading, take_legend, take_units, without_brackets, words_of
 from hdp.tables.questions import Answer, Choices, Question, Verdict, ask_decimal, ask_gap_code
@@ -37,14 +46,15 @@ class Reading:
 
 def words_in(cells: pd.Series) -> pd.Series:
     """Each cell in the commonest spelling of its word, or missing for a gap."""
-    text = tidy(cells)
+    values, rows = distinct(cells)
+    text = tidy(values)
     # Among + and ++, a minus is a result.
     result = text.isin(_MINUS) & text.str.fullmatch(r"[1-4]?\++").any()
-    text = text.mask(result, "-").mask(is_gap(cells) & ~result)
+    text = text.mask(result, "-").mask(is_gap(values) & ~result)
     commonest: dict[str, str] = {}
-    for word in text.value_counts().index:
-        commonest.setdefault(spelling(word), word)
-    return text.map({word: commonest[spelling(word)] for word in text.dropna().unique()})
+    words = text.take(rows).value_counts().index.tolist()
+    text = text.map({word: commonest.setdefault(spelling(word), word) for word in words})
+    return text.take(rows).set_axis(cells.index)
 
 
 def legend_of(heading: Heading) -> dict[str, str]:
@@ -73,7 +83,8 @@ def read_field(
     if len(names) <= MAX_LEVELS and {spelling(name) for name in names} <= legend.keys():
         return _category(header, words, [Level(name, legend[spelling(name)]) for name in names])
 
-    figures = read_figures(cells, table, decimal)
+    values, rows = distinct(cells)
+    figures = read_figures(values, table, decimal).take(rows)
     if figures.doubtful.any():
         question = ask_decimal(header, cells[figures.doubtful].iloc[0].strip())
         return Reading(Verdict.asking(header, header, question))
@@ -99,7 +110,8 @@ def _measurements(header: str, cells: pd.Series, figures: Figures) -> pd.Series 
     A few values with different endings or limits are one: 1a, 1b, 2, or <40, >60.
     """
     known, numbers = ~figures.gaps, figures.numbers
-    spelled_out = tidy(cells).str.lower().map(COUNT_WORDS).to_numpy(float)
+    values, rows = distinct(cells)
+    spelled_out = tidy(values).str.lower().map(COUNT_WORDS).to_numpy(float)[rows]
     if not np.isnan(numbers[known & np.isnan(spelled_out)]).any() and (spelled_out > 0).any():
         numbers = np.where(np.isnan(numbers), spelled_out, numbers)
     unread = known & np.isnan(numbers)

@@ -27,6 +27,12 @@ def tidy(cells: pd.Series) -> pd.Series:
     return cells.str.strip(" \t\r\n\xa0\u2007\u202f\u200b\ufeff\"'")
 
 
+def distinct(cells: pd.Series) -> tuple[pd.Series, np.ndarray]:
+    """The distinct cells, and each row's place among them: so that each is read only once."""
+    places, values = pd.factorize(cells, use_na_sentinel=False)
+    return pd.Series(values), places
+
+
 def is_gap(cells: pd.Series) -> np.ndarray:
     return tidy(cells).str.lower().isin(GAP_WORDS).to_numpy()
 

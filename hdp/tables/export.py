@@ -8,6 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hdp.tables.cells import distinct
+
 _NUMBER = r" *[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)? *"
 _CHUNK = 50_000
 
@@ -35,11 +37,8 @@ def csv_chunks(table: pd.DataFrame, separator: str = ",") -> Iterator[bytes]:
 def _cells(column: pd.Series, special: str) -> pa.Array:
     """As pandas writes them, which takes ten times as long. Arrow's writer quotes every word."""
     numeric = pd.api.types.is_numeric_dtype(column)
-    places, values = pd.factorize(
-        column if numeric else column.astype("str"), use_na_sentinel=False
-    )
-    text = _figures(pd.Series(values)) if numeric else _defused(pd.Series(values))
-    text = text.fillna("")
+    values, places = distinct(column if numeric else column.astype("str"))
+    text = (_figures(values) if numeric else _defused(values)).fillna("")
     text = text.mask(text.str.contains(special), '"' + text.str.replace('"', '""') + '"')
     return pa.array(text, pa.string()).take(places)
 

@@ -31,6 +31,9 @@ class Figures:
     doubtful: np.ndarray  # its mark could be a decimal or a thousands separator
     diastolic: np.ndarray  # the 80 of 120/80, whose number is 120
 
+    def take(self, places: np.ndarray) -> "Figures":
+        return Figures(*(entries[places] for entries in vars(self).values()))
+
 
 def read_figures(cells: pd.Series, table: Table, decimal: str | None = None) -> Figures:
     """`decimal` is the mark that the user named. Without it, the column or the file shows it."""

@@ -10,7 +10,7 @@ import pandas as pd
 from hdp.cohort.reader import Cohort
 from hdp.errors import InputError
 from hdp.evaluation.intervals import summary
-from hdp.evaluation.metrics import METRICS, estimates, metric_table, resampled
+from hdp.evaluation.metrics import METRICS, auc, metric_table, resampled
 from hdp.risk.guideline import esc_2024, published_scores
 from hdp.risk.model import RiskModel
 from hdp.risk.setting import named_settings
@@ -112,7 +112,7 @@ def _on_the_same_patients(
         values = rival.values[found.rows][both]
         if rival.scale == POINTS:
             values = values.rank() / (len(values) + 1)
-            if estimates(outcomes, values)["auc"] < 0.5:
+            if auc(outcomes, values) < 0.5:
                 values = 1 - values
                 turned.add(rival.label)
         risks[rival.label] = values
