@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from hdp.evaluation.intervals import (
     Risks,
@@ -16,6 +15,7 @@ from hdp.evaluation.intervals import (
     stacked,
     subjects,
     summary,
+    tallying,
 )
 
 TREAT_ALL, TREAT_NONE = "Treat all", "Treat none"
@@ -106,8 +106,7 @@ def risk_distribution(outcomes: ArrayLike, risk: ArrayLike, bins: int = 20) -> p
 def _positives(ill: np.ndarray, risk: np.ndarray, falling: np.ndarray) -> Statistic:
     """True and false positives at each of these falling thresholds, and lastly among everyone."""
     first_called, steps = np.searchsorted(-falling, -risk), len(falling) + 1
-    cells = first_called + steps * ~ill, np.arange(len(ill))
-    tally = sparse.csc_array((np.ones(len(ill)), cells), shape=(2 * steps, len(ill)))
+    tally = tallying(first_called + steps * ~ill, 2 * steps)
     return lambda weights: (tally @ weights).reshape(2, steps, -1).cumsum(axis=1)
 
 

@@ -1,13 +1,19 @@
 """95% intervals: a bootstrap that works by weighting rows, and Jeffreys' for a proportion."""
 
+import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from typing import TypeAlias
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array
 
 Risks: TypeAlias = Mapping[str, np.ndarray] | pd.DataFrame
 # Takes weights of shape (rows, resamples), and gives an array whose last axis is the resamples.
@@ -15,6 +21,7 @@ Statistic = Callable[[np.ndarray], np.ndarray]
 
 _MOST_RESAMPLES, _FEWEST_RESAMPLES = 1000, 200
 _CELLS = 2_000_000  # rows times resamples: a table of over 2,000 rows gets fewer than the most
+_AT_ONCE = 4  # blocks, a thread to each: all those of a million rows would not fit in memory
 _BLOCK = 130_000  # cells held at once: few enough to stay in the processor’s cache
 
 
@@ -51,12 +58,24 @@ def bootstrap(
 ) -> dict[str, np.ndarray]:
     """Each statistic on the sample, then on each resample. All see the same resamples, so
     differences between them are paired. What a resample leaves undefined is NaN."""
-    found: dict[str, list[np.ndarray]] = {name: [] for name in statistics}
-    with np.errstate(divide="ignore", invalid="ignore"):
-        for block in weights(rows, groups):
-            for name, statistic in statistics.items():
-                found[name].append(statistic(block))
-    return {name: np.concatenate(parts, axis=-1) for name, parts in found.items()}
+
+    def on(block: np.ndarray) -> dict[str, np.ndarray]:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return {name: statistic(block) for name, statistic in statistics.items()}
+
+    blocks, found = weights(rows, groups), []
+    with ThreadPoolExecutor(min(_AT_ONCE, os.cpu_count() or 1)) as threads:
+        while done := list(threads.map(on, islice(blocks, _AT_ONCE))):
+            found += done
+    return {name: np.concatenate([one[name] for one in found], axis=-1) for name in statistics}
+
+
+def tallying(cells: np.ndarray, count: int) -> "csc_array":
+    """The matrix that adds up the rows' weights in `count` cells, given each row's cell."""
+    from scipy.sparse import csc_array  # late, as scoring loads this module
+
+    rows = len(cells)
+    return csc_array((np.ones(rows), cells, np.arange(rows + 1)), shape=(count, rows))
 
 
 def summary(values: np.ndarray, name: str = "estimate") -> dict[str, np.ndarray]:

@@ -7,10 +7,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import sparse
 from scipy.special import logit
 
-from hdp.evaluation.intervals import Risks, Statistic, bootstrap, columns, stacked, summary
+from hdp.evaluation.intervals import (
+    Risks,
+    Statistic,
+    bootstrap,
+    columns,
+    stacked,
+    summary,
+    tallying,
+)
 from hdp.methods.calibration import Platt
 from hdp.methods.logistic import fit_logistic
 
@@ -138,28 +145,20 @@ def _ece(own: np.ndarray, resampled: np.ndarray) -> np.ndarray:
 
 def _ranking(ill: np.ndarray, risk: np.ndarray) -> Statistic:
     """AUC and average precision. The sorting is done once, and a resample only adds up weights."""
-    order = np.argsort(-risk, kind="stable")
-    cases, controls = order[ill[order]], order[~ill[order]]
-    # For each case: how many controls are above it, how many at or above it, and how many cases.
-    above = np.searchsorted(-risk[controls], -risk[cases], "left")
-    reached = np.searchsorted(-risk[controls], -risk[cases], "right")
-    cases_reached = np.searchsorted(-risk[cases], -risk[cases], "right")
+    levels = np.unique(-risk[ill])  # the cases' risks, from the highest down, and then a last
+    level, steps = np.searchsorted(levels, -risk), len(levels) + 1
+    tied = ~ill & (np.append(levels, np.nan)[level] == -risk)
+    # At each level: its cases, the controls between it and the one before, and those that tie.
+    tally = tallying(level + steps * (~ill + tied.astype(int)), 3 * steps)
 
     def statistic(weights: np.ndarray) -> np.ndarray:
-        counted = weights.take(cases, 0)  # eight times as fast as indexing
-        true, false = _running(counted), _running(weights.take(controls, 0))
-        tp, fp = true.take(cases_reached, 0), false.take(reached, 0)
-        outranked = np.einsum("ij,ij->j", counted, false.take(above, 0) + fp) / 2
-        precision = np.einsum("ij,ij->j", counted, tp / np.maximum(tp + fp, 1))
-        return np.array([1 - outranked / (true[-1] * false[-1]), precision / true[-1]])
+        cases, between, ties = (tally @ weights).reshape(3, steps, -1)
+        tp, fp = cases.cumsum(axis=0), (between + ties).cumsum(axis=0)
+        outranked = np.einsum("ij,ij->j", cases, fp) - np.einsum("ij,ij->j", cases, ties) / 2
+        precision = np.einsum("ij,ij->j", cases, tp / np.maximum(tp + fp, 1))
+        return np.array([1 - outranked / (tp[-1] * fp[-1]), precision / tp[-1]])
 
     return statistic
-
-
-def _running(weights: np.ndarray) -> np.ndarray:
-    totals = np.zeros((len(weights) + 1, weights.shape[1]))
-    np.cumsum(weights, axis=0, out=totals[1:])
-    return totals
 
 
 def recalibration(ill: np.ndarray, log_odds: np.ndarray) -> tuple[Platt, Platt]:
@@ -184,8 +183,7 @@ def _calibration(ill: np.ndarray, risk: np.ndarray) -> Statistic:
     band = np.unique(np.digitize(x, edges), return_inverse=True)[1]
     middles = np.bincount(band, x) / np.bincount(band)
     design = np.column_stack([middles, np.ones(len(middles))])
-    cells = band + len(middles) * ill, np.arange(len(x))
-    tally = sparse.csc_array((ones, cells), shape=(2 * len(middles), len(x)))
+    tally = tallying(band + len(middles) * ill, 2 * len(middles))
 
     def refit(weights: np.ndarray) -> np.ndarray:
         well, cases = np.split((tally @ weights).T, 2, axis=1)

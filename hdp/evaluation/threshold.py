@@ -47,7 +47,7 @@ def at_threshold(
     ill, called = np.asarray(outcomes) == 1, np.asarray(risk) >= threshold
     owner, among = subjects(groups, len(ill)), (ill, ~ill, called, ~called)
     share = np.array([(ill == called)[who].mean() if who.any() else np.nan for who in among])
-    people = np.array([len(np.unique(owner[who])) for who in among])
+    people = np.array([np.count_nonzero(np.bincount(owner[who])) for who in among])
     low, high = jeffreys(share, people)
     if prevalence is not None:
         share[2:] = predictive_values(share[0], share[1], prevalence)
