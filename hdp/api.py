@@ -13,7 +13,7 @@ from hdp.errors import InputError
 from hdp.intake.proposal import Proposal, propose
 from hdp.intake.staging import claimed, proposed_dataset, store_proposal
 from hdp.methods.budget import get_budget
-from hdp.methods.registry import with_members
+from hdp.methods.registry import ALL, FIRST_METHODS, get_method
 from hdp.results.importance import store_importance
 from hdp.tables.questions import Choices
 from hdp.tables.sheet import Source
@@ -44,13 +44,15 @@ def train(
 
     With `data`, a path, an upload or a proposal, it makes a new task called `name`; `choices` are
     the fields of `Choices`. Without, it retrains one `task`, or else all that are built in.
+    By default a new task gets the ensemble and logistic regression, and a retrained one "all".
     """
     if data is None and (target or name or sheet or Choices(**choices) != Choices()):
         raise InputError("Those options are for a table of your own: give that too.")
     out = None if out is None else Path(out)
+    default = (ALL,) if data is None else FIRST_METHODS
     run = partial(
         train_each,
-        models=[method.name for method in with_members(models)],
+        models=[name if name == ALL else get_method(name).name for name in models or default],
         budget=get_budget(budget),
         seed=seed,
         out=out,
@@ -78,7 +80,10 @@ def train(
                 raise proposal.questions[0]
             datasets = [proposed_dataset(proposal, folder)]
         cores = held.enter_context(workers(jobs or -1, scheduler))
-        return run(datasets, cores=cores, finish=partial(_finish, proposal))
+        folders = run(datasets, cores=cores, finish=partial(_finish, proposal))
+        if proposal and not (models or out):
+            progress.say(f"To add the other methods, run: hdp train --task {name}")
+        return folders
 
 
 def _finish(proposal: Proposal | None, dataset: Dataset, draft: Path) -> None:

@@ -18,7 +18,12 @@ from hdp.methods.budget import BUDGETS
 
 @click.command(cls=Command)
 @click.option("--task", help="A task, or `af` for the rhythm model. Default: the five built in.")
-@click.option("--models", default="", metavar="A,B", help="Default: all.")
+@click.option(
+    "--models",
+    default="",
+    metavar="A,B",
+    help="Default: `all`, or with --data the ensemble and `logistic`.",
+)
 @click.option("--budget", type=click.Choice(list(BUDGETS)), default="standard", show_default=True)
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=42, show_default=True)
 @click.option("--out", type=FOLDER, help="Write here, and leave the served models as they are.")

@@ -25,9 +25,15 @@ class Additive(Classifier):
     """
 
     space: ClassVar[Space] = {"slope": Between(3.0, 0.05, 100), "bend": Between(5.0, 0.02, 500)}
-    starts = ({"slope": 0.1, "bend": 0.1}, {"slope": 0.3, "bend": 200.0})
-    trials = 4  # only those and the defaults: on a few hundred patients, more trials find luck
-    evidence = 0.5
+    starts = (
+        {"slope": 0.1, "bend": 0.1},  # free
+        {"slope": 0.3, "bend": 200.0},  # straight
+        {"slope": 10.0, "bend": 30.0},  # and ever flatter, for fields that say little
+        {"slope": 30.0, "bend": 100.0},
+        {"slope": 100.0, "bend": 500.0},
+    )
+    trials = 7  # only those and the defaults: on a few hundred patients, more trials find luck
+    evidence = 0.25
     inner_folds = 5
     calibration_precision = FIRM_PRECISION
     max_rows = 100_000

@@ -9,7 +9,7 @@ from scipy.special import expit
 from hdp.methods.calibration import PRECISION, subject_weights
 from hdp.methods.estimator import Estimator
 from hdp.methods.exhibit import Exhibit
-from hdp.methods.imputer import Imputer, blank, shared_imputer
+from hdp.methods.imputer import Imputer, filled_copies, shared_imputer
 from hdp.methods.numbers import Numbers
 from hdp.methods.search import tpe
 from hdp.methods.space import Choice, Params, Space, defaults
@@ -135,10 +135,8 @@ class Classifier(Estimator):
 
     def _with_copies(self, codes: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The filled rows and, if blanking is on, further copies of them with tests hidden."""
-        rng = np.random.default_rng(self.seed)
         copies = int(np.clip(_BLANKED_ROWS // len(codes), 1, _MAX_COPIES)) * self.settings["blank"]
-        stacked = np.vstack([codes, *(blank(self.task, codes, rng) for _ in range(copies))])
-        return self.imputer_.fill(stacked), np.tile(y, 1 + copies)
+        return filled_copies(self.imputer_, codes, copies, self.seed), np.tile(y, 1 + copies)
 
     @staticmethod
     def _row_weights(rows: int, patients: int, groups: np.ndarray | None) -> np.ndarray:

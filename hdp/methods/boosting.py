@@ -1,5 +1,6 @@
 """XGBoost, as a member of the ensemble. The library is needed to fit it, and not to score."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -7,12 +8,14 @@ import numpy as np
 from hdp.methods.base import Classifier
 from hdp.methods.calibration import FIRM_PRECISION
 from hdp.methods.numbers import Numbers
+from hdp.methods.search import gain_lower_bound, unless_luck
 from hdp.methods.space import Between, Choice, Params, Space, defaults
 from hdp.methods.training_part import TrainingPart
 from hdp.methods.trees import Trees, from_xgboost
 
 _SURE = 11.512915  # the log odds of a risk of 1 in 100,000 from certainty
-_FEW_PEOPLE = 100  # too few to choose even among four settings by
+_FEW_PEOPLE = 100  # too few to choose any setting by
+_SHARP = {"columns": 1.0, "rate": 0.07}
 
 
 class XGBoost(Classifier):
@@ -25,17 +28,39 @@ class XGBoost(Classifier):
         "leaf": Between(1.0, 0.05, 10),
     }
     fixed: ClassVar[Params] = {"trees": 120, "weighted": True}
-    starts = ({"columns": 1.0, "rate": 0.07}, {"rate": 0.02})  # sharp, and cautious
-    trials = 4  # only those and the defaults: on a few hundred patients, more trials find luck
-    evidence = 0.5
+    trials = 1  # but for the `paper` budget, `search` does without them
+    evidence = 0.25
     inner_folds = 5
     calibration_precision = FIRM_PRECISION
     max_rows = 100_000
 
     @classmethod
     def search(cls, part: TrainingPart) -> Params:
-        few = part.weights.sum() < _FEW_PEOPLE
-        return defaults(cls.space_for(part.task)) if few else super().search(part)
+        """The number of trees matters most, and one fit tries them all. Sharper trees are tried
+        only where the last of the usual ones still helped."""
+        usual = defaults(cls.space_for(part.task))
+        if part.budget.name == "quick" or part.weights.sum() < _FEW_PEOPLE:
+            return usual
+        *tried, shorter, standard = cls._by_size(part, usual, (30, 60, 90, cls.fixed["trees"]))
+        if gain_lower_bound(part.losses_of(cls, shorter), part.losses_of(cls, standard), 1.0) > 0:
+            tried += cls._by_size(part, usual | _SHARP, (60, 120, 240))
+        tried += [super().search(part)] if part.budget.name == "paper" else []
+        best = min([standard, *tried], key=lambda params: part.losses_of(cls, params).mean())
+        return unless_luck(part, cls, standard, best)
+
+    @classmethod
+    def _by_size(cls, part: TrainingPart, params: Params, sizes: Sequence[int]) -> list[Params]:
+        """These settings with each number of trees, whose held-out log odds `part` then has."""
+        held_out = np.empty((len(sizes), len(part.outcomes)))
+        for model, held in part.inner_fits(cls, params | {"trees": max(sizes)}):
+            filled, trees = model.fill(part.codes[held]), model.trees_
+            for log_odds, size in zip(held_out, sizes, strict=True):
+                model.trees_ = trees.first(size)
+                log_odds[held] = model.log_odds(filled)
+        tried = [params | {"trees": size} for size in sizes]
+        for one, log_odds in zip(tried, held_out, strict=True):
+            part.remember(cls, one, log_odds)
+        return tried
 
     def _fit(self, codes: np.ndarray, outcomes: np.ndarray, groups: np.ndarray | None) -> None:
         import xgboost

@@ -15,6 +15,7 @@ from hdp.methods.numbers import Numbers, under, within
 from hdp.tasks import Task
 
 _EM_ROWS = 5000
+_REMEMBERED_CELLS = 2_000_000  # the copies of a larger table would fill the memory
 _STORED = {"floor": "_floor", "centre": "_centre", "untaught": "_untaught"}  # name: attribute
 _STORED |= {name: name for name in ("scale", "low", "high")}
 
@@ -94,6 +95,19 @@ def shared_imputer(task: Task, codes: np.ndarray, *, directed: bool = True) -> I
 @lru_cache(maxsize=16)
 def _remembered(task: Task, codes: bytes, directed: bool) -> Imputer:
     return Imputer(task, np.frombuffer(codes).reshape(-1, len(task.fields)), directed=directed)
+
+
+def filled_copies(imputer: Imputer, codes: np.ndarray, copies: int, seed: int) -> np.ndarray:
+    """The rows and so many blanked copies, filled once however many trials use them."""
+    fill = _copies if codes.size < _REMEMBERED_CELLS else _copies.__wrapped__
+    return fill(imputer, np.ascontiguousarray(codes, dtype=float).tobytes(), copies, seed).copy()
+
+
+@lru_cache(maxsize=16)
+def _copies(imputer: Imputer, codes: bytes, copies: int, seed: int) -> np.ndarray:
+    rng, task = np.random.default_rng(seed), imputer.task
+    rows = np.frombuffer(codes).reshape(-1, len(task.fields))
+    return imputer.fill(np.vstack([rows, *(blank(task, rows, rng) for _ in range(copies))]))
 
 
 def blank(task: Task, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -70,6 +70,8 @@ class Plain(Classifier):
 
 class Logistic(Plain):
     space: ClassVar[Space] = {"C": Between(0.2, 0.005, 1000)}
+    starts = tuple({"C": c} for c in (0.015, 0.06, 1.0, 10.0, 1000.0))
+    trials = 7  # only those and the defaults
     inner_folds = 5
     max_rows = 1_000_000
 

@@ -85,6 +85,10 @@ _METHODS = (
 METHODS = {method.name: method for method in _METHODS}
 
 
+FIRST_METHODS = ("ensemble", "logistic")  # all that the form and the report need
+ALL = "all"  # among the names of methods, it stands for the usual ones
+
+
 def usual_methods(also: Collection[str] = ()) -> list[str]:
     """Those that are trained when none are named. `also` are a task's `more_methods`."""
     return [name for name, method in METHODS.items() if not method.on_request or name in also]

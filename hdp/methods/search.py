@@ -13,11 +13,7 @@ _HOPELESS = 0.02
 
 
 def tpe(part: TrainingPart, estimator_class: EstimatorClass, space: Space, given: Params) -> Params:
-    """Optuna's TPE on calibrated log loss, starting from the defaults.
-
-    Another setting must beat the defaults by more than the noise of the paired difference: on a
-    few hundred patients, the best of many trials is otherwise mostly luck.
-    """
+    """Optuna's TPE on calibrated log loss, starting from the defaults."""
     standard = {**defaults(space), **given}
     trials = part.budget.trials(estimator_class.trials)
     if trials <= 1:
@@ -47,10 +43,15 @@ def tpe(part: TrainingPart, estimator_class: EstimatorClass, space: Space, given
             study.tell(trial, path[-1])
             if best_path is None or path[-1] < best_path[-1]:
                 best, best_path = params, path
-    before, after = (
-        part.losses(part.held_out(estimator_class, params), precision)
-        for params in (standard, best)
-    )
+    return unless_luck(part, estimator_class, standard, best)
+
+
+def unless_luck(
+    part: TrainingPart, estimator_class: EstimatorClass, standard: Params, best: Params
+) -> Params:
+    """`best` must beat `standard` by more than the noise of the paired difference: on a few hundred
+    patients, the best of many trials is otherwise mostly luck."""
+    before, after = (part.losses_of(estimator_class, params) for params in (standard, best))
     return best if gain_lower_bound(before, after, estimator_class.evidence) > 0 else standard
 
 

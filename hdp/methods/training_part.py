@@ -52,6 +52,7 @@ class TrainingPart:
     prepared: Any = None  # the result of the method's `prepare` step
     members: Mapping[str, Tuned] = field(default_factory=dict)
     _held_out: dict[tuple, np.ndarray] = field(default_factory=dict, init=False)
+    _folds: dict[int, Folds] = field(default_factory=dict, init=False)
     _selected: dict[tuple, Any] = field(default_factory=dict, init=False)
 
     @property
@@ -59,7 +60,9 @@ class TrainingPart:
         return subject_weights(self.groups, len(self.outcomes))
 
     def folds(self, count: int) -> Folds:
-        return stratified_folds(self.outcomes, self.groups, count, self.seed)
+        if count not in self._folds:
+            self._folds[count] = stratified_folds(self.outcomes, self.groups, count, self.seed)
+        return self._folds[count]
 
     def without_fold(self, select: Callable[["TrainingPart"], Any], count: int, fold: int) -> Any:
         """What `select` finds without one of `count` inner folds, found once for all trials."""
@@ -70,17 +73,28 @@ class TrainingPart:
             self._selected[key] = select(TrainingPart(self.task, *rest, self.budget, self.seed))
         return self._selected[key]
 
-    def fold_by_fold(self, estimator_class: EstimatorClass, params: Params) -> Iterator[np.ndarray]:
-        """Held-out log odds after each inner fold, NaN for rows not yet reached."""
-        log_odds = np.full(len(self.outcomes), np.nan)
+    def inner_fits(
+        self, estimator_class: EstimatorClass, params: Params
+    ) -> Iterator[tuple[Any, np.ndarray]]:
+        """Each inner fold's model, and the rows that it has not seen."""
         for fold, (fit, held) in enumerate(self.folds(estimator_class.inner_folds)):
             groups = None if self.groups is None else self.groups[fit]
             own = estimator_class.reselected(params, self, fold)
             model = estimator_class(self.task, own, self.seed)
-            model.fit(self.codes[fit], self.outcomes[fit], groups)
+            yield model.fit(self.codes[fit], self.outcomes[fit], groups), held
+
+    def fold_by_fold(self, estimator_class: EstimatorClass, params: Params) -> Iterator[np.ndarray]:
+        """Held-out log odds after each inner fold, NaN for rows not yet reached."""
+        log_odds = np.full(len(self.outcomes), np.nan)
+        for model, held in self.inner_fits(estimator_class, params):
             log_odds[held] = model.decision_function(self.codes[held])
             yield log_odds
-        self._held_out[_key(estimator_class, params)] = log_odds
+        self.remember(estimator_class, params, log_odds)
+
+    def remember(
+        self, estimator_class: EstimatorClass, params: Params, held_out: np.ndarray
+    ) -> None:
+        self._held_out[_key(estimator_class, params)] = held_out
 
     def held_out(self, estimator_class: EstimatorClass, params: Params) -> np.ndarray:
         known = self._held_out.get(_key(estimator_class, params))
@@ -98,6 +112,10 @@ class TrainingPart:
         if self.groups is None:
             return by_row
         return np.bincount(self.groups, by_row)[np.unique(self.groups)]
+
+    def losses_of(self, estimator_class: EstimatorClass, params: Params) -> np.ndarray:
+        held_out = self.held_out(estimator_class, params)
+        return self.losses(held_out, estimator_class.calibration_precision)
 
     def calibrated(
         self, params: Params, log_odds: np.ndarray, precision: float = PRECISION

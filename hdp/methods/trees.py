@@ -15,6 +15,10 @@ class Trees(NamedTuple):
     thresholds: np.ndarray  # a row goes to the second child from this value up
     leaves: np.ndarray  # trees by leaves; one leaf of each tree adds up to the log odds
 
+    def first(self, count: int) -> "Trees":
+        """As if boosting had stopped there."""
+        return Trees(self.columns[:, :count], self.thresholds[:, :count], self.leaves[:count])
+
     def log_odds(self, rows: np.ndarray) -> np.ndarray:
         by_column = np.ascontiguousarray(rows.T, dtype=np.float32)
         blocks = (by_column[:, start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))

@@ -6,7 +6,7 @@ from pathlib import Path
 from hdp import home, progress
 from hdp.errors import InputError
 from hdp.methods.budget import BUDGETS, Budget
-from hdp.methods.registry import METHODS, usual_methods, with_members
+from hdp.methods.registry import ALL, FIRST_METHODS, METHODS, usual_methods, with_members
 from hdp.tasks import Dataset
 from hdp.training import cache, model_file, nested, protocol, store
 from hdp.training.store import protect_fuller_run
@@ -15,27 +15,34 @@ Finish = Callable[[Dataset, Path], None]  # adds files to a task's folder before
 
 # Seconds of one core for one method on one split of a small table, as a rough mean.
 _SECONDS = {"quick": 1.0, "standard": 4.5, "paper": 60.0}
+_FIRST_SHARE = 0.1  # of that, for the ensemble's members and logistic regression
 
 
-def _chosen(dataset: Dataset, models: Sequence[str]) -> Sequence[str]:
-    return models or usual_methods(dataset.task.more_methods)
+def _chosen(dataset: Dataset, models: Sequence[str]) -> list[str]:
+    usual = usual_methods(dataset.task.more_methods) if ALL in models else []
+    named = [name for name in models if name != ALL]
+    return [method.name for method in with_members(usual + named)]
 
 
 def announce(
     datasets: Sequence[Dataset], models: Sequence[str], budget: Budget, cores: int
 ) -> None:
-    work = sum(
-        len(protocol.splits(dataset, 0))
-        * max(1.0, len(dataset.outcomes) / 1000) ** 0.6
-        * sum(not method.members for method in with_members(_chosen(dataset, models)))
-        for dataset in datasets
-    )
-    minutes = max(1, round(work * _SECONDS[budget.name] / cores / 60))
+    seconds = sum(_work(dataset, models) for dataset in datasets) * _SECONDS[budget.name] / cores
+    taken = f"{round(seconds / 60)} min" if seconds > 55 else f"{5 + 5 * (seconds // 5):.0f} s"
     progress.say(
         f"Training {', '.join(one.name for one in datasets)} on the {budget.name} budget takes "
-        f"roughly {minutes} min on {cores} cores. For less, use --budget quick, --task or "
+        f"roughly {taken} on {cores} cores. For less, use --budget quick, --task or "
         "--models. You can stop at any time: the same command resumes."
     )
+
+
+def _work(dataset: Dataset, models: Sequence[str]) -> float:
+    """In units of `_SECONDS`."""
+    first = with_members(FIRST_METHODS)
+    fitted = [method for method in with_members(_chosen(dataset, models)) if not method.members]
+    methods = sum(_FIRST_SHARE if method in first else 1 for method in fitted)
+    size = max(1.0, len(dataset.outcomes) / 1000) ** 0.6
+    return len(protocol.splits(dataset, 0)) * size * methods
 
 
 def _folder(dataset: Dataset, out: Path | None) -> Path:
@@ -75,7 +82,7 @@ def train_each(
 
 def train_task(
     dataset: Dataset,
-    models: Sequence[str] = (),
+    models: Sequence[str] = (ALL,),
     budget: Budget = BUDGETS["standard"],
     seed: int = 42,
     *,

@@ -55,7 +55,10 @@ class Artifacts:
 
     def entry(self, model: str) -> dict[str, Any]:
         if model not in self.models:
-            raise InputError(f"There is no model {model!r}. Choose from: {', '.join(self.models)}.")
+            text = f"There is no model {model!r}. Choose from: {', '.join(self.models)}."
+            if model in METHODS and "held_out" not in self.manifest:  # which an import has
+                text += f" To add it, run: hdp train --task {self.folder.name} --models all,{model}"
+            raise InputError(text)
         return self.manifest["models"][model]
 
     def params(self, model: str, split: str = SERVED) -> dict[str, Any]:
