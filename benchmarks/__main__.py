@@ -8,14 +8,15 @@ import click
 
 from hdp import home
 
-SECTIONS = ("explaining", "features", "browser", "next_test", "scoring", "accuracy")
+_NEED_PEERS = ("scoring", "training", "outside", "accuracy")
+SECTIONS = ("explaining", "features", "browser", "next_test", *_NEED_PEERS)
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 
 
 @click.command()
 @click.argument("sections", nargs=-1, type=click.Choice(SECTIONS))
 def main(sections: tuple[str, ...]) -> None:
-    """Run these sections, or all. `scoring` and `accuracy` need `make peers` first."""
+    """Run these sections, or all. Those that run the peers need `make peers` first."""
     for section in sections or SECTIONS:
         text = pkgutil.resolve_name(f"benchmarks.{section}:measure")()
         click.echo(text)

@@ -1,6 +1,5 @@
 """Held-out log loss and the not-done shift beside five peers, on the same folds. It resumes."""
 
-from collections.abc import Sequence
 from functools import partial
 from itertools import starmap
 from pathlib import Path
@@ -22,6 +21,7 @@ from hdp.training import nested
 from hdp.training.jobs import Failure, Job, run_jobs, workers
 from hdp.training.protocol import Split, questions, splits
 
+OURS = "hdp ensemble"
 PEERS = ("Logistic regression", "Random forest", "CatBoost", "EBM", "AutoGluon")
 # The five can see that a test is missing. This one cannot, so its shift is the harder bar.
 MEAN_FILLED = "Logistic regression, gaps at the mean"
@@ -43,10 +43,10 @@ def _peer_job(peer: str, dataset: Dataset, folds: list[Split]) -> Job:
     return Job(path, partial(ask_peer, peer, dataset, parts))
 
 
-def peers_risks(dataset: Dataset, seed: int, peers: Sequence[str] = PEERS) -> pd.DataFrame:
+def peers_risks(dataset: Dataset, seed: int) -> pd.DataFrame:
     """`row`, `hidden` and `name` as in `questions`, and a column of risks per peer."""
     folds = _folds(dataset, seed)
-    jobs = {peer: _peer_job(peer, dataset, folds) for peer in peers}
+    jobs = {peer: _peer_job(peer, dataset, folds) for peer in PEERS}
     answers = run_jobs(jobs, f"{dataset.name}: peers")
     if failed := [one for one in answers.values() if isinstance(one, Failure)]:
         raise RuntimeError(failed[0].reason)
@@ -55,13 +55,13 @@ def peers_risks(dataset: Dataset, seed: int, peers: Sequence[str] = PEERS) -> pd
         labels, asked = questions(dataset, split)
         plain = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression(max_iter=1000))
         plain.fit(dataset.codes[split.fit], dataset.outcomes[split.fit])
-        risks = {peer: answers[peer][number].risks for peer in peers}
+        risks = {peer: answers[peer][number].risks for peer in PEERS}
         return labels.assign(**risks, **{MEAN_FILLED: plain.predict_proba(asked)[:, 1]})
 
     return pd.concat(starmap(of_fold, enumerate(folds)))
 
 
-def _compare(dataset: Dataset, seed: int) -> pd.DataFrame:
+def compare(dataset: Dataset, seed: int) -> pd.DataFrame:
     theirs = peers_risks(dataset, seed)
     run = nested.cross_validate(
         dataset, ["ensemble"], BUDGETS["standard"], seed, _folds(dataset, seed)
@@ -79,18 +79,16 @@ def _compare(dataset: Dataset, seed: int) -> pd.DataFrame:
         shift = (
             shifts(held_out, hidden, [name])["shift"].abs().max() if len(hidden) else float("nan")
         )
-        found.append((dataset.name, seed, name, loss, 100 * shift))
+        found.append((dataset.name, seed, OURS if name == "ensemble" else name, loss, 100 * shift))
     return pd.DataFrame(found, columns=["task", "seed", "model", "loss", "shift"])
 
 
 def measure() -> str:
     with workers():
-        found = pd.concat(
-            _compare(dataset, seed) for seed in SEEDS for dataset in BUILT_IN.values()
-        )
+        found = pd.concat(compare(dataset, seed) for seed in SEEDS for dataset in BUILT_IN.values())
     rows = [
         [
-            "hdp ensemble" if name == "ensemble" else name,
+            name,
             *(f"{loss:.3f}" for loss in own.groupby("task", sort=False)["loss"].mean()),
             f"{own.loc[own['task'] == 'heart', 'shift'].mean():.1f}",
         ]

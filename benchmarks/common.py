@@ -35,6 +35,10 @@ def duration(time_taken: float) -> str:
     return f"{1000 * time_taken:.3g} ms" if time_taken < 0.0995 else f"{time_taken:.2f} s"
 
 
+def faster_by(ours: float, theirs: float) -> str:
+    return f"{theirs / ours:.1f}×"
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)

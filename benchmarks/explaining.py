@@ -1,47 +1,60 @@
 """Our Shapley values beside shap's, on the same function."""
 
-import time
+from functools import partial
 
 import numpy as np
+import pandas as pd
 import shap
 
 import hdp
-from benchmarks.common import duration, seconds, simulated_patients, table
+from benchmarks.common import duration, faster_by, seconds, simulated_patients, table
+from hdp.risk.model import RiskModel
 from hdp.tasks.heart import HEART, HEART_DATA
 from hdp.training.store import open_artifacts
 
 _CHECKED = 100  # of the 1,000 patients, whose exact values are worked out
 
 
-def measure() -> str:
-    model, patients = hdp.load("heart", setting="training"), simulated_patients(1000)
-    codes, full = HEART.encode(patients), patients.dropna().head(1)
+def _times(work: str, setting: str, ours: float, theirs: float) -> list[str]:
+    return [work, f"`{setting}`", duration(ours), duration(theirs), faster_by(ours, theirs)]
 
-    background = shap.utils.sample(HEART_DATA.codes, 100, random_state=0)
-    default = shap.Explainer(model.risk_of_codes, background)
-    default(HEART.encode(full), silent=True)  # compiles
-    theirs = seconds(lambda: default(HEART.encode(full), silent=True))
-    ours = seconds(lambda: model.explain(full))
-    rows = [["One patient, 13 fields", duration(ours), duration(theirs), f"{theirs / ours:.1f}×"]]
 
-    permutation = shap.explainers.Permutation(model.risk_of_codes, np.full((1, 13), np.nan), seed=0)
+def _one_patient(model: RiskModel, patient: pd.DataFrame) -> list[str]:
+    background = shap.utils.sample(model.encode(HEART_DATA.table), 100, random_state=0)
+    theirs = partial(
+        shap.Explainer(model.risk_of_codes, background), model.encode(patient), silent=True
+    )
+    theirs()  # compiles
+    ours = seconds(partial(model.explain, patient), 9)
+    return _times("One patient, 13 findings", model.setting.key, ours, seconds(theirs, 9))
+
+
+def _cohort(model: RiskModel, patients: pd.DataFrame) -> list[list[str]]:
+    codes, found = model.encode(patients), []
+    nothing_known = np.full((1, codes.shape[1]), np.nan)
+    permutation = shap.explainers.Permutation(model.risk_of_codes, nothing_known, seed=0)
     permutation(codes[:1], silent=True)
-    started = time.perf_counter()
-    their_values = permutation(codes, silent=True).values
-    theirs, ours = time.perf_counter() - started, seconds(lambda: model.explain(patients), 3)
-    rows.append(["1,000 patients", duration(ours), duration(theirs), f"{theirs / ours:.1f}×"])
+    theirs = seconds(lambda: found.append(permutation(codes, silent=True).values), 1)
+    ours = seconds(lambda: found.append(model.explain(patients).values.to_numpy()), 3)
 
     exact = model.explain(patients.head(_CHECKED), exact=True).values.to_numpy()
     errors = [
         100 * np.abs(values[:_CHECKED] - exact)[~np.isnan(codes[:_CHECKED])].mean()
-        for values in (model.explain(patients).values.to_numpy(), their_values)
+        for values in (found[-1], found[0])
     ]
-    rows.append(["Their mean error, in points", *(f"{error:.3f}" for error in errors), ""])
+    return [
+        _times("1,000 patients", model.setting.key, ours, theirs),
+        ["Their mean error, in points", "", *(f"{error:.3f}" for error in errors), ""],
+    ]
 
-    def explaining(name: str) -> float:
-        other = hdp.load("heart", name, "training")
-        return seconds(lambda: other.explain(full), 3)
 
-    slowest, name = max((explaining(name), name) for name in open_artifacts(HEART).models)
-    rows.append([f"One patient, slowest model (`{name}`)", duration(slowest), "", ""])
-    return table(["Work", "hdp", "shap", "Faster by"], rows)
+def measure() -> str:
+    patients = simulated_patients(1000)
+    full, trained = patients.dropna().head(1), hdp.load("heart", setting="training")
+    rows = [_one_patient(hdp.load("heart"), full), _one_patient(trained, full)]
+    slowest, name = max(
+        (seconds(partial(hdp.load("heart", name, "training").explain, full), 3), name)
+        for name in open_artifacts(HEART).models
+    )
+    rows.append([f"One patient, slowest model (`{name}`)", "`training`", duration(slowest), "", ""])
+    return table(["Work", "Setting", "hdp", "shap", "Faster by"], rows + _cohort(trained, patients))
