@@ -26,8 +26,6 @@ from hdp.progress import Progress
 if TYPE_CHECKING:
     from hdp.intake.proposal import Proposal
 
-FIRST_MODELS = ("ensemble", "logistic")  # all that the form and the report need
-
 
 @dataclass(frozen=True)
 class Run:
@@ -44,7 +42,7 @@ def start(proposal: "Proposal", name: str, budget: str) -> None:
 
     with claimed(name, None, replace=False):
         _check_idle(name)
-    _launch(name, "new", data=proposal, name=name, models=FIRST_MODELS, budget=budget)
+    _launch(name, "new", data=proposal, name=name, budget=budget)
 
 
 def add_methods(name: str) -> None:

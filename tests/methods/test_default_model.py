@@ -7,8 +7,12 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from sklearn.model_selection import cross_val_predict
+from xgboost import XGBClassifier
 
 from hdp.methods.additive import Additive
+from hdp.methods.boosting import XGBoost
 from hdp.methods.budget import BUDGETS
 from hdp.methods.calibration import Platt
 from hdp.methods.ensemble import Ensemble
@@ -53,6 +57,49 @@ def test_without_bends_it_is_logistic_regression():
     ours = Additive(task_with(0, 0, 0), {"slope": 1e-6, "bend": 1e6}).fit(inside, Y)
     theirs = LogisticRegression(C=1e6).fit(inside, Y)
     np.testing.assert_allclose(ours.predict_proba(inside), theirs.predict_proba(inside), atol=0.005)
+
+
+def test_the_stored_trees_are_xgboosts_own():
+    ours = XGBoost(task_with(1, -1, 0), {"trees": 20, "depth": 4, "leaf": 30.0}).fit(
+        X[:900], Y[:900]
+    )
+    theirs = XGBClassifier(
+        n_estimators=20,
+        max_depth=4,
+        min_child_weight=30,  # so that some branches end early
+        learning_rate=0.05,
+        colsample_bynode=0.3,
+        subsample=0.7,
+        max_bin=512,
+        monotone_constraints=(1, -1, 0),
+        random_state=0,
+    ).fit(ours.fill(X[:900]), Y[:900], sample_weight=np.ones(900))
+    np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(ours.fill(X)), atol=1e-6)
+
+
+def part_of(task, codes, outcomes):
+    return TrainingPart(task, codes, outcomes, None, BUDGETS["standard"], 0)
+
+
+def test_fields_that_say_nothing_give_little_but_the_prevalence():
+    rng = np.random.default_rng(1)
+    codes, outcomes = rng.normal(size=(3200, 30)), rng.integers(2, size=3200)
+    fields = tuple(Field(name=str(i), label="", stage="", required=True) for i in range(30))
+    for name in ("additive", "xgboost"):
+        part = part_of(replace(HEART, fields=fields), codes[:200], outcomes[:200])
+        risks = expit(fit_method(METHODS[name], part, codes[200:]).log_odds)
+        assert log_loss(outcomes[200:], risks) < np.log(2) + 0.025
+
+
+def test_a_shorter_run_of_trees_is_judged_as_a_fit_of_that_length_would_be():
+    noise = np.random.default_rng(1).permutation(Y[:300])
+    part = part_of(task_with(0, 0, 0), X[:300], noise)
+    params = XGBoost.search(part)
+    assert params["trees"] < XGBoost.fixed["trees"]
+    refitted = cross_val_predict(
+        XGBoost(part.task, params), X[:300], noise, cv=part.folds(5), method="decision_function"
+    )
+    np.testing.assert_allclose(part.held_out(XGBoost, params), refitted, atol=1e-5)
 
 
 def test_an_odds_ratio_is_the_change_in_the_calibrated_odds():

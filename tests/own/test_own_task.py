@@ -84,6 +84,15 @@ def test_one_command_gives_a_form_a_waterfall_a_benchmark_and_scoring(
     assert open_app("Benchmark", **state).dataframe
 
 
+def test_a_new_task_gets_the_ensemble_first_and_says_how_to_add_the_rest(train, command):
+    done = train(tumours().iloc[::3, [1, 2, -1]], *TARGET, models="")
+    assert "To add the other methods, run: hdp train --task mine" in done.stderr
+    first = ["ensemble", "additive", "logistic", "xgboost"]
+    assert open_artifacts(get_dataset("mine").task).models == first
+    with pytest.raises(hdp.InputError, match="run: hdp train --task mine --models all,knn"):
+        hdp.load("mine", "knn")
+
+
 def test_a_name_is_replaced_only_when_told_and_edits_take_effect(train, command):
     table = tumours().iloc[:, [1, 2, -1]]
     train(table, *TARGET)

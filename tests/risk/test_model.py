@@ -166,3 +166,12 @@ def test_a_model_scores_and_explains_without_its_training_patients(model):
 
 def test_a_model_is_shown_in_one_line(model):
     assert repr(model) == f"<Ensemble for heart, version {model.version}: {model.setting.name}>"
+
+
+def test_the_default_model_is_loaded_and_explained_without_the_libraries_that_fitted_it():
+    code = (
+        "import sys, hdp;"
+        "hdp.load().consult({'age': 60, 'sex': 'male', 'chest_pain': 'typical'}).explanation;"
+        "print(*{'sklearn', 'scipy.optimize', 'xgboost', 'torch'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
