@@ -1,6 +1,5 @@
 """`hdp app`: the dashboard."""
 
-import gc
 import importlib
 import threading
 import time
@@ -15,7 +14,6 @@ from hdp.cli.console import Command
 @click.option("--port", type=click.IntRange(1, 65535), help="Default: 8501, or the next free one.")
 def app(port: int | None) -> None:
     """Open the dashboard, on this computer only."""
-    gc.set_threshold(50_000)  # imports leave little garbage, and each search for it takes long
     from streamlit.web import cli
 
     threading.Thread(target=_import_ahead, daemon=True).start()

@@ -1,5 +1,7 @@
 """What the commands share. Messages and progress go to standard error, so results can be piped."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -24,6 +26,8 @@ class Command(click.Command):
 
     def invoke(self, context: click.Context) -> Any:
         limit_native_threads()
+        gc.set_threshold(50_000)  # imports leave little garbage, and each search for it takes long
+        atexit.register(gc.freeze)  # nor is a last search of any use
         try:
             with progress.sent_to(_Steps()):
                 return super().invoke(context)
@@ -70,6 +74,11 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
     style = "{l_bar}{bar}| {remaining} left"
     with tqdm(total=1, desc=title, bar_format=style, delay=1, leave=False, disable=None) as bar:
         yield lambda share: bar.update(share - bar.n)
+
+
+def check_html(out: Path | None) -> None:
+    if out and out.suffix.lower() not in ("", ".html", ".htm"):
+        raise InputError(f"The report is HTML, so it cannot be {out.name!r}. End it with .html.")
 
 
 def check_output(file: Path, out: Path | None) -> None:

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from hdp.cli.console import Command, write
+from hdp.cli.console import Command, check_html, write
 from hdp.cli.options import OUTPUT, task_option
-from hdp.errors import InputError
 
 
 @click.command(cls=Command)
@@ -16,6 +15,5 @@ def report(task: str, out: Path) -> None:
     """Write how a task's models were developed, as TRIPOD+AI asks."""
     from hdp.ui.report.development import development_report
 
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"The report is HTML, so it cannot be {out.name!r}. End it with .html.")
+    check_html(out)
     write([development_report(task)], out)

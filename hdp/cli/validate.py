@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hdp.cli.console import Command, say, write
+from hdp.cli.console import Command, check_html, say, write
 from hdp.cli.options import OUTPUT, cohort_options
 from hdp.errors import InputError
 
@@ -42,8 +42,7 @@ def validate(
     from hdp.validation.eligibility import check_outcomes
     from hdp.validation.recalibration import check_name
 
-    if out and out.suffix.lower() not in ("", ".html", ".htm"):
-        raise InputError(f"The report is HTML, so it cannot be {out.name!r}. End it with .html.")
+    check_html(out)
     cohort, model = open_inputs(out, **options)
     check_outcomes(cohort)
     if save is not None:

@@ -91,9 +91,9 @@ def _identifiable(dataset: Dataset, keys: np.ndarray) -> np.ndarray:
 @lru_cache(maxsize=32)
 def _tells_patients_apart(dataset: Dataset) -> bool:
     """A task of a few categories has many patients alike, and a match there means nothing."""
-    return bool(dataset.task.files.match_on) or pd.Index(
-        _hashes(dataset.codes)
-    ).duplicated().sum() < 0.05 * len(dataset.codes)
+    if dataset.task.files.match_on:
+        return True
+    return pd.Index(_hashes(dataset.codes)).duplicated().sum() < 0.05 * len(dataset.codes)
 
 
 def _hashes(values: np.ndarray) -> np.ndarray:

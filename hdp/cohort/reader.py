@@ -74,6 +74,10 @@ class Cohort:
         outcomes = np.zeros(len(self.codes)) if self.outcomes is None else self.outcomes.to_numpy()
         return pd.Series(repeats(self.training, self.codes, outcomes), self.training_row.index)
 
+    def patients_cells(self, place: int) -> pd.Series:
+        """One column's cells, of the rows that were not rejected."""
+        return self.cells.iloc[self.training_row.index, place]
+
     def check_usable(self) -> None:
         if not len(self.codes):
             reason = self.checks["notes"].mode()[0]

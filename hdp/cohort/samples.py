@@ -26,34 +26,23 @@ def guide(task: Task) -> pd.DataFrame:
         for field in task.extended.fields
     ]
     absent, present = outcome_field(task).level_names
-    rows.append(
-        (
-            task.outcome,
-            task.outcome_label,
-            f"{present} if present, {absent} if absent",
-            "to validate",
-        )
-    )
+    values = f"{present} if present, {absent} if absent"
+    rows.append((task.outcome, task.outcome_label, values, "to validate"))
     return pd.DataFrame(rows, columns=["Column", "Meaning", "Values", "Needed"])
 
 
 def sample(dataset: Dataset) -> bytes:
     """Training patients with their outcomes or, where those are not ours to hand out, examples."""
-    if dataset.task.files.shareable:
-        rows = dataset.table.sample(
-            min(_SAMPLE_ROWS, len(dataset.table)), random_state=0
-        ).sort_index()
-        rows = rows[
-            [
-                *dataset.task.names,
-                dataset.task.outcome,
-                *filter(None, (dataset.task.group, dataset.task.site)),
-            ]
+    task = dataset.task
+    if task.files.shareable:
+        rows = dataset.table.sample(min(_SAMPLE_ROWS, len(dataset.table)), random_state=0)
+        rows = rows.sort_index()[
+            [*task.names, task.outcome, *filter(None, (task.group, task.site))]
         ]
     else:
-        rows = pd.DataFrame(list(dataset.task.examples.values()), columns=dataset.task.names)
+        rows = pd.DataFrame(list(task.examples.values()), columns=task.names)
     numbers = rows.select_dtypes("number").map(lambda x: f"{x:.15g}", na_action="ignore")
-    headers = {field.name: _header(field) for field in dataset.task.fields}
+    headers = {field.name: _header(field) for field in task.fields}
     return to_csv(rows.assign(**numbers).rename(columns=headers))
 
 

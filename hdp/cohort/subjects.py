@@ -112,9 +112,8 @@ def _likeness(keys: pd.Series, ranks: np.ndarray, named: bool, numeric: bool) ->
     plain = fixed or (beyond_chance and mean > 0.7 and alike.count() > 3)
     fits = plain or (len(distinct) > FEW and beyond_chance and mean > 0.15)
     if numeric:  # a measurement repeats too, but neither in runs nor equally often
-        regular = (np.diff(numbers) == 0).sum() > 0.9 * len(
-            first
-        ) or sizes.std() < 0.1 * sizes.mean()
+        in_runs = (np.diff(numbers) == 0).sum() > 0.9 * len(first)
+        regular = in_runs or sizes.std() < 0.1 * sizes.mean()
         scattered = plain and mean > 0.3 and FEW < len(distinct) < 0.7 * len(keys)
         fits = fits and ((regular and (fixed or mean > 0.4)) or scattered)
     return max(mean, 0.01) if fits else 0

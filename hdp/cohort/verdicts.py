@@ -65,9 +65,8 @@ def trained_values(training: Dataset, field: Field) -> np.ndarray:
     if field.name not in training.task.names:
         return np.empty(0)
     spread = np.array([getattr(training.seen, one) for one in SPREAD])  # all that an import has
-    codes = (spread if training.summary else training.codes)[
-        :, training.task.names.index(field.name)
-    ]
+    rows = spread if training.summary else training.codes
+    codes = rows[:, training.task.names.index(field.name)]
     return codes[~np.isnan(codes)]
 
 

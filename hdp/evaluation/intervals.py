@@ -5,12 +5,14 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv
+
+from hdp.threads import one_thread
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
@@ -64,7 +66,7 @@ def bootstrap(
             return {name: statistic(block) for name, statistic in statistics.items()}
 
     blocks, found = weights(rows, groups), []
-    with ThreadPoolExecutor(min(_AT_ONCE, os.cpu_count() or 1)) as threads:
+    with one_thread(), ThreadPoolExecutor(min(_AT_ONCE, os.cpu_count() or 1)) as threads:
         while done := list(threads.map(on, islice(blocks, _AT_ONCE))):
             found += done
     return {name: np.concatenate([one[name] for one in found], axis=-1) for name in statistics}
@@ -98,6 +100,6 @@ def jeffreys(share: ArrayLike, people: ArrayLike) -> tuple[np.ndarray, np.ndarra
     return np.minimum(low, share), np.maximum(high, share)
 
 
-def stacked(tables: Mapping[str, pd.DataFrame], name: str = "model") -> pd.DataFrame:
+def stacked(tables: Mapping[Any, pd.DataFrame], name: str = "model") -> pd.DataFrame:
     """One long table, with the mapping's keys as its first column."""
     return pd.concat(tables, names=[name]).reset_index(level=0).reset_index(drop=True)

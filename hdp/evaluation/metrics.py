@@ -20,6 +20,7 @@ from hdp.evaluation.intervals import (
 )
 from hdp.methods.calibration import Platt
 from hdp.methods.logistic import fit_logistic
+from hdp.threads import one_thread
 
 # One for all, or per model: a number, or each row's own, as when every fold chose one.
 Thresholds = float | Mapping[str, float | np.ndarray]
@@ -66,6 +67,7 @@ def metric_table(found: Mapping[str, np.ndarray]) -> pd.DataFrame:
     )
 
 
+@one_thread()
 def resampled(
     outcomes: ArrayLike, risks: Risks, groups: ArrayLike | None, thresholds: Thresholds
 ) -> dict[str, np.ndarray]:
@@ -78,6 +80,7 @@ def resampled(
     return bootstrap(statistics, len(ill), groups)
 
 
+@one_thread()
 def estimates(
     outcomes: ArrayLike, risk: ArrayLike, called: ArrayLike | None = None
 ) -> dict[str, float]:
@@ -161,6 +164,7 @@ def _ranking(ill: np.ndarray, risk: np.ndarray) -> Statistic:
     return statistic
 
 
+@one_thread()
 def recalibration(ill: np.ndarray, log_odds: np.ndarray) -> tuple[Platt, Platt]:
     """By maximum likelihood, the best line of slope 1 and the best of any slope. NaN for none."""
     x, ones, both = log_odds, np.ones(len(ill)), 0 < ill.sum() < len(ill)

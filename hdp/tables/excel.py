@@ -38,20 +38,15 @@ def excel_obstacle(cells: pd.DataFrame) -> str | None:
 def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     """A workbook with a sheet per table. Text is stored as text, never as a formula or a link."""
     parts, file = _with_headers_only(sheets), io.BytesIO()
+    tables = {f"xl/worksheets/sheet{i}.xml": table for i, table in enumerate(sheets.values(), 1)}
     start, *strings = parts.pop(_STRINGS).removesuffix("</sst>").split("<si>")
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as book:
-        for number, table in enumerate(sheets.values(), 1):
-            path = f"xl/worksheets/sheet{number}.xml"
-            above, end, below = parts.pop(path).partition("</sheetData>")
-            corner = f"{_letters(max(table.shape[1] - 1, 0))}{len(table) + 1}"
-            with book.open(path, "w") as sheet:
-                sheet.write(re.sub('(?<=<dimension ref=")[^"]*', f"A1:{corner}", above).encode())
-                sheet.writelines(_rows(table, strings))
-                sheet.write((end + below).encode())
-        start = re.sub(r' (?:count|uniqueCount)="\d+"', "", start)  # both are optional
-        parts[_STRINGS] = "<si>".join([start, *strings]) + "</sst>"
         for path, xml in parts.items():
-            book.writestr(path, xml)
+            with book.open(path, "w") as part:
+                pieces = _filled(xml, tables[path], strings) if path in tables else [xml.encode()]
+                part.writelines(pieces)
+        start = re.sub(r' (?:count|uniqueCount)="\d+"', "", start)  # both are optional
+        book.writestr(_STRINGS, "<si>".join([start, *strings]) + "</sst>")
     return file.getvalue()
 
 
@@ -73,7 +68,11 @@ def _with_headers_only(sheets: Mapping[str, pd.DataFrame]) -> dict[str, str]:
         return {path: archive.read(path).decode() for path in archive.namelist()}
 
 
-def _rows(table: pd.DataFrame, strings: list[str]) -> Iterator[bytes]:
+def _filled(sheet: str, table: pd.DataFrame, strings: list[str]) -> Iterator[bytes]:
+    """A sheet's XML, with the table's rows below its header."""
+    above, end, below = sheet.partition("</sheetData>")
+    corner = f"{_letters(max(table.shape[1] - 1, 0))}{len(table) + 1}"
+    yield re.sub('(?<=<dimension ref=")[^"]*', f"A1:{corner}", above).encode()
     columns = [_contents(column, strings) for _, column in table.items()]
     for start in range(0, len(table), _CHUNK):
         lines = pa.array(np.arange(start, min(start + _CHUNK, len(table))) + 2).cast(pa.string())
@@ -84,6 +83,7 @@ def _rows(table: pd.DataFrame, strings: list[str]) -> Iterator[bytes]:
             for place, contents in enumerate(columns)
         ]
         yield joined_rows(['<row r="', lines, '">', *cells], "", "</row>")
+    yield (end + below).encode()
 
 
 def _contents(column: pd.Series, strings: list[str]) -> pa.Array:

@@ -67,9 +67,9 @@ def write_task(
     files = {
         DESCRIPTION: _PREAMBLE.format(name=name) + tomli_w.dumps({"format": FORMAT, **description})
     }
-    for file, content in (
-        files if table is None else files | {TABLE: table.to_csv(index=False)}
-    ).items():
+    if table is not None:
+        files[TABLE] = table.to_csv(index=False)
+    for file, content in files.items():
         (folder / file).touch(mode=0o600)
         home.write_text(folder / file, content)
     if table is None:  # of a task that this one replaces

@@ -63,10 +63,7 @@ def _column(cohort: Cohort, asked: str) -> Rival:
     header, _, scale = asked.rpartition("=")
     header, scale = (header, scale) if scale in SCALES else (asked, "")
     place = cohort.table.position(header)
-    header, cells = (
-        cohort.table.headers[place],
-        tidy(cohort.cells.iloc[cohort.patients.index, place]),
-    )
+    header, cells = cohort.table.headers[place], tidy(cohort.patients_cells(place))
     values = pd.Series(parse_numbers(cells.str.rstrip("% "), cohort.table.decimal), cells.index)
     if (unread := values.isna() & ~is_gap(cells)).any():
         line = cohort.table.cells.index[unread.idxmax()]

@@ -113,7 +113,7 @@ def _carried(cohort: Cohort, *names: str | None) -> pd.Series | None:
     wanted = {letters(name) for name in names if name}
     for place, header in enumerate(cohort.cells.columns):
         if header in cohort.carried and letters(header) in wanted:
-            return cohort.cells.iloc[cohort.patients.index, place].str.strip().replace("", np.nan)
+            return cohort.patients_cells(place).str.strip().replace("", np.nan)
     return None
 
 
@@ -154,10 +154,7 @@ def _factors(cohort: Cohort) -> Iterator[tuple[str, pd.Series]]:
 def _factor(cohort: Cohort, name: str) -> tuple[str, pd.Series]:
     """Any column, by its values or, if those are many numbers, by thirds."""
     place = cohort.table.position(name)
-    header, cells = (
-        cohort.table.headers[place],
-        tidy(cohort.cells.iloc[cohort.patients.index, place]),
-    )
+    header, cells = cohort.table.headers[place], tidy(cohort.patients_cells(place))
     for column in cohort.columns.values():  # as it was decoded
         if column.place == place and column.field.levels and column.field.name in cohort.patients:
             return column.field.label, cohort.patients[column.field.name]

@@ -15,6 +15,7 @@ from hdp.cohort.reader import Cohort
 from hdp.cohort.scoring import model_for
 from hdp.errors import InputError
 from hdp.evaluation import curves
+from hdp.evaluation.intervals import stacked
 from hdp.evaluation.metrics import estimates, metrics
 from hdp.evaluation.subgroups import subgroups
 from hdp.evaluation.threshold import at_threshold
@@ -133,7 +134,7 @@ class Validation(Eligible):
             cut: at_threshold(self.outcomes, self.risk, cut, None, self._groups)
             for cut in self.thresholds
         }
-        return pd.concat(tables, names=["threshold"]).reset_index(level=0).reset_index(drop=True)
+        return stacked(tables, "threshold")
 
     @cached_property
     def comparison(self) -> pd.DataFrame:
