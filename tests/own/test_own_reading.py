@@ -9,6 +9,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 
 import hdp
+from hdp.intake.staging import proposed_dataset
 from hdp.tables.questions import Choices
 from hdp.tasks import get_dataset
 from hdp.training.store import open_artifacts
@@ -208,3 +209,11 @@ def test_what_a_clinic_writes_is_trained_on_and_scored_alike(train):
 def test_the_outcomes_legend_says_which_value_is_ill():
     table = made_up().rename(columns={"ill": "ill (0=yes, 1=no)"})
     assert propose(table, "ill (0=yes, 1=no)").description["positive"] == "0"
+
+
+def test_a_category_called_none_is_a_level_and_no_gap(tmp_path):
+    table = made_up(coma=["None", "Stupor", "Coma"])
+    dataset = proposed_dataset(propose(table), tmp_path / "mine")
+    assert dataset.task.field("coma").level_names == ("Coma", "None", "Stupor")
+    for codes in (dataset.codes, hdp.read_cohort(table, dataset).codes):
+        assert codes[:, 1].tolist() == [1, 2, 0] * 40
