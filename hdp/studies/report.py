@@ -1,4 +1,7 @@
-"""Writes docs/results.md from the artifacts: `python -m hdp.studies.report`."""
+"""Writes the manual's figures from the artifacts: `python -m hdp.studies.report`."""
+
+import re
+from pathlib import Path
 
 import pandas as pd
 
@@ -9,10 +12,9 @@ from hdp.results import external
 from hdp.results.benchmark import Benchmark, open_benchmark
 from hdp.results.wording import DEFINITIONS, label, subgroup_table, wide
 from hdp.studies import claims, store
+from hdp.studies.rhythm_tables import rhythm_tables
 from hdp.tasks import BUILT_IN
 from hdp.wording import percent, points
-
-PATH = home.ROOT / "docs" / "results.md"
 
 _OPENING = """\
 # Results
@@ -27,13 +29,44 @@ patients, so expect somewhat less on new ones."""
 _DEFAULT = """\
 ## The default model
 
-Other models are compared with it by a paired bootstrap of log loss, with Holm’s correction.
-The not-done shift is the worst change in mean risk when one field, or all after one stage, is
-blanked for the patients who have it."""
+Another model is *clearly* better or worse if a paired bootstrap of log loss says so, after Holm’s
+correction. The *not-done shift* shows how far the risk moves merely because a test is missing. We
+hide one field, or every field after one stage, in the patients who have it, and give the worst
+change in their mean risk. Ideally it is zero."""
 
 
-def render() -> str:
+def pages() -> dict[Path, str]:
+    """Each page that holds stored figures, as it should read."""
     benches = [open_benchmark(dataset) for dataset in BUILT_IN.values()]
+    readme, rhythm = home.ROOT / "README.md", home.ROOT / "docs/rhythm-model.md"
+    return {
+        home.ROOT / "docs/results.md": _results(benches),
+        readme: _with_tables(readme, {"headline": pd.DataFrame(map(_headline, benches))}),
+        rhythm: _with_tables(rhythm, rhythm_tables()),
+    }
+
+
+def _with_tables(page: Path, tables: dict[str, pd.DataFrame]) -> str:
+    """The page's own prose, with each table put between the two comments that name it."""
+    text = page.read_text(encoding="utf-8")
+    for name, table in tables.items():
+        start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
+        before, _, after = re.split(f"{start}|{end}", text)
+        text = f"{before}{start}\n{_markdown(table)}\n{end}{after}"
+    return text
+
+
+def _headline(bench: Benchmark) -> dict[str, object]:
+    scores = bench.scores(bench.artifacts.default_model)["estimate"]
+    return {
+        "Task": f"`{bench.dataset.name}`",
+        "Rows": f"{len(bench.risks):,}",
+        "AUC (higher is better)": f"{scores['auc']:.3f}",
+        "Log loss (lower is better)": f"{scores['log_loss']:.3f}",
+    }
+
+
+def _results(benches: list[Benchmark]) -> str:
     found, made = claims.findings(), store.manifest()
     table = claims.claims_table(found)
     parts = [
@@ -116,4 +149,5 @@ def _markdown(table: pd.DataFrame) -> str:
 
 
 if __name__ == "__main__":
-    home.write_text(PATH, render())
+    for path, content in pages().items():
+        home.write_text(path, content)

@@ -18,9 +18,9 @@ from hdp.tasks import BUILT_IN
 from hdp.tasks.heart import HEART, HEART_DATA
 
 
-def test_the_results_page_is_current():
-    written = report.PATH.read_text(encoding="utf-8")
-    assert written == report.render(), "Run: python -m hdp.studies.report"
+def test_the_manuals_stored_figures_are_current():
+    for page, content in report.pages().items():
+        assert page.read_text(encoding="utf-8") == content, "Run: python -m hdp.studies.report"
 
 
 def test_accuracy_uses_each_folds_own_threshold():
