@@ -4,9 +4,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import hdp
+from hdp.cli import main
 from hdp.tasks.heart import HEART, HEART_DATA
 
 ROOT = Path(__file__).resolve().parent.parent
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def run_example(page):
@@ -42,12 +45,35 @@ def test_the_api_pages_examples(elsewhere, tmp_path, monkeypatch):
 
 def test_the_layout_page_lists_the_tree():
     listed = re.findall(
-        r"^\| `(\w+)(?:/|\.py)` \|", (ROOT / "docs/development.md").read_text(), re.M
+        r"^\| `(\w+)(?:/|\.py)` \|", (ROOT / "docs/development.md").read_text("utf-8"), re.M
     )
     assert set(listed) == {path.stem for path in (ROOT / "hdp").glob("[a-z]*")} - {"py"}
 
 
-def test_links_between_pages_lead_somewhere():
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
-        for target in re.findall(r"\]\((?!http)([\w./-]+)[#)]", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_page_and_its_heading(page):
+    for path, heading in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+        target = page.parent / (path or page.name)
+        assert target.exists(), path
+        if heading:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
+            assert heading in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in titles]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_commands_shown_have_their_options(page):
+    for name, rest in re.findall(
+        r"(?:^|`)hdp (\w+)( -[^`\n]*| \S+ -[^`\n]*)", page.read_text("utf-8"), re.M
+    ):
+        flags = {flag for param in main.commands[name].params for flag in param.opts}
+        assert set(re.findall(r" (--?[a-z-]+)", rest)) <= flags
+
+
+def test_the_table_of_heart_fields_is_whole():
+    table = (ROOT / "docs/cohorts.md").read_text("utf-8").split("### The heart fields")[1]
+    rows = re.findall(r"^\| (`.*?) \|.*?\|.*?\| (.*?) \|", table.split("###")[0], re.M)
+    values = {name: text for names, text in rows for name in re.findall(r"`(\w+)`", names)}
+    assert set(values) == {*hdp.load().task.names, HEART.outcome}
+    for field in HEART.fields:
+        levels = ", ".join(level.name for level in field.levels)
+        assert (levels or f"{field.low:g} to {field.high:g}") in values[field.name]

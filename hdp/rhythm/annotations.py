@@ -37,7 +37,7 @@ def decode(content: bytes, header: bytes | None, rate: float | None = None) -> A
         from wfdb.io import annotation
     except ImportError:
         raise InputError(
-            "Reading WFDB annotations needs the wfdb extra: pip install '.[wfdb]'."
+            'Reading WFDB annotations needs the wfdb extra: pip install ".[wfdb]".'
         ) from None
 
     damaged = InputError("This is not a WFDB annotation file, or it is cut short.")
