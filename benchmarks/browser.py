@@ -1,178 +1,187 @@
-"""What a user waits for in Chromium, and what ten users at once do to one server."""
+"""What a user waits for in Chromium: beside the release, on the other screens, and ten at once."""
 
 import shutil
-import socket
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
+from contextlib import contextmanager
 
 import pandas as pd
 import psutil
-from playwright.sync_api import FilePayload, Page, sync_playwright
+from playwright.sync_api import BrowserContext, sync_playwright
 
 import hdp
-from benchmarks.common import duration, seconds, simulated_intervals, simulated_patients, table
-from hdp.ui.frame import PAGES
+from benchmarks.common import duration, simulated_intervals, simulated_patients, table
+from benchmarks.driving import User, free_port, serving
+from benchmarks.release import Checkout, release, today
 from hdp.wording import percent
 
-_PORT = 8598
-_IDLE = '[data-test-script-state="notRunning"]'
+Waits = dict[str, float]  # seconds, by what was waited for
+
+_TYPING = 4  # seconds that a user takes over a history
+_COMPARED = "Models that agree may still be wrong"
+_PAGES = {
+    "Benchmark": "A rank is no proof",
+    "Papers": "The studies ran",
+    "Rhythm": "Poincaré plot",
+    "Data": "Licence",
+    "Train": "Any table with",
+}
 
 
-@contextmanager
-def _server() -> Iterator[psutil.Process]:
-    words = ["-m", "streamlit", "run", "app.py", f"--server.port={_PORT}", "--server.headless=true"]
-    process = subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL)
-    try:
-        while process.poll() is None:
-            with suppress(OSError), socket.create_connection(("127.0.0.1", _PORT)):
-                break
-            time.sleep(0.02)
-        yield psutil.Process(process.pid)
-    finally:
-        process.terminate()
-        process.wait()
+def _csv(patients: pd.DataFrame) -> bytes:
+    return patients.to_csv(index=False).encode()
 
 
-def _open(page: Page) -> None:
-    page.set_default_timeout(40_000)
-    page.goto(f"http://127.0.0.1:{_PORT}")
-    page.get_by_role("button", name="Next patient").wait_for()
+class App:
+    """One version, and a browser window that keeps its scripts as a returning user's does."""
+
+    def __init__(self, checkout: Checkout, window: BrowserContext, port: int) -> None:
+        self.checkout, self.window, self.port = checkout, window, port
+
+    @contextmanager
+    def started(self) -> Iterator[tuple[User, psutil.Process]]:
+        """A new server, with one user at its form."""
+        with self.window.new_page() as page, serving(self.checkout, self.port) as server:
+            (user := User(page)).open()
+            yield user, server
 
 
-def _enter_age(page: Page, age: int) -> None:
-    page.get_by_role("textbox", name="Age").fill(str(age))
-    page.get_by_role("textbox", name="Age").press("Enter")
+def _consultation(app: App) -> Waits:
+    began = time.perf_counter()
+    with app.started() as (user, _):
+        waits = {"Start to form": time.perf_counter() - began}
+        time.sleep(_TYPING)
+        waits["First patient to waterfall"] = user.example()
+        changes = pd.Series([user.change_age(age) for age in range(50, 57)])
+        waits["A changed box to the new waterfall, 13 fields"] = changes.median()
+        waits["Compare's first visit, every model"] = user.go("Compare", _COMPARED)
+        user.go("Cohort", "Try the sample")
+        cohort = _csv(simulated_patients(1000))
+        waits["Upload to risks, 1,000 rows"] = user.upload(cohort, "1,000 rows scored")
+        waits["What drives the risks, 1,000 rows"] = user.tab("What drives", "Shapley values of")
+    began = time.perf_counter()
+    with app.started() as (user, _):
+        user.example()
+        waits["Start to waterfall, with no pause"] = time.perf_counter() - began
+        waits["Compare's first visit, with no pause"] = user.go("Compare", _COMPARED)
+    return waits
 
 
-def _shown(page: Page, text: str) -> None:
-    page.wait_for_function("text => document.body.textContent.includes(text)", arg=text)
-
-
-def _example(page: Page) -> None:
-    page.wait_for_selector(_IDLE)
-    page.get_by_role("combobox", name="Made-up example").click()
-    page.get_by_role("option", name="full work-up").click()
-    _shown(page, "This patient")
-
-
-def _visit(page: Page, name: str) -> None:
-    page.get_by_role("link", name=name, exact=True).click()
-    page.locator(".st-key-here").get_by_text(name).wait_for()
-    page.wait_for_selector(_IDLE)
-
-
-def _one_user(page: Page) -> list[tuple[str, str]]:
-    _example(page)
-    ages = iter(range(50, 60))
-
-    def estimate() -> None:
-        _enter_age(page, age := next(ages))
-        _shown(page, f"Age: {age} years")
-
-    rows = [("Enter to waterfall, 13 fields", duration(seconds(estimate)))]
-    names = [*list(PAGES)[1:], "Patient"]
-    first, again = (
-        {name: seconds(partial(_visit, page, name), 1) for name in names} for _ in range(2)
+def _beside_release(old: App, new: App, repeats: int) -> str:
+    for app in (old, new):  # compiles the source, and fills both caches
+        app.checkout.python("-m", "hdp", "prepare", "--task", "heart")
+        with app.started() as (user, _):
+            user.example()
+            user.go("Compare", _COMPARED)
+    rounds = [(_consultation(old), _consultation(new)) for _ in range(repeats)]
+    before, now = (pd.DataFrame(waits).median() for waits in zip(*rounds, strict=True))
+    return table(
+        ["Work", "The release", "Today", "Faster by"],
+        [
+            (work, duration(was), duration(now[work]), f"{was / now[work]:.1f} times")
+            for work, was in before.items()
+        ],
     )
-    return rows + [
-        (f"To {name}: first time, then again", f"{duration(first[name])}, {duration(again[name])}")
-        for name in names
-    ]
 
 
-def _tab(page: Page, name: str, text: str) -> float:
-    def opened() -> None:
-        page.get_by_role("tab", name=name).first.click()
-        _shown(page, text)
-        page.wait_for_selector(_IDLE)
-
-    return seconds(opened, 1)
-
-
-def _upload(page: Page, content: bytes, text: str) -> float:
-    def uploaded() -> None:
-        upload = FilePayload(name="upload.csv", mimeType="text/csv", buffer=content)
-        page.locator("input[type=file]").set_input_files(upload)
-        _shown(page, text)
-        page.wait_for_selector(_IDLE)
-
-    return seconds(uploaded, 1)
-
-
-def _details(page: Page) -> list[tuple[str, str]]:
-    """Each is the first of its kind in the server's life."""
+def _patient(user: User) -> Waits:
+    user.example()
     tabs = {
-        "What if": "Vary one",
+        "What if": "It is not the effect",
         "Next test": "The dotted lines",
-        "Inside": "as trained",
-        "Report": "a letter",
+        "Inside the model": "A diamond marks",
+        "Report": "For a letter",
     }
-    work = {"Patient, slowest other tab": max(_tab(page, *tab) for tab in tabs.items())}
-    _visit(page, "Compare")
-    work["Compare, three models side by side"] = _tab(page, "Side by side", "Grad-CAM")
-    _visit(page, "Cohort")
-    for rows in (1000, 100_000):
-        content, size = simulated_patients(rows).to_csv(index=False).encode(), f"{rows:,} rows"
-        work[f"Upload to risks, {size}"] = _upload(page, content, f"{size} scored")
-        work[f"What drives the risks, {size}"] = _tab(page, "What drives", "Shapley values of")
-        work[f"Validation, {size}"] = _tab(page, "Validation", "Save as a setting")
-        _tab(page, "Risks", "Tick a row")
-        page.get_by_role("button", name="Another file").click()
-    page.keyboard.press("Escape")
-    _visit(page, "Rhythm")
-    work["Upload to AF burden, 168 hours"] = _upload(page, simulated_intervals(7), "168 h")
-    return [(name, duration(taken)) for name, taken in work.items()]
+    waits = {f"Patient: {name}": user.tab(name, text) for name, text in tabs.items()}
+    user.go("Compare", _COMPARED)
+    return waits | {"Compare: three models side by side": user.tab("Side by side", "CNN’s support")}
 
 
-def _ten_users(pages: list[Page], server: psutil.Process) -> list[tuple[str, str]]:
+def _cohort(user: User, rows: int) -> Waits:
+    patients = simulated_patients(rows)
+    patients["Old score"] = patients["age"] // 10 + (patients["sex"] == "male")
+    waits = {
+        "upload to risks": user.upload(_csv(patients), f"{rows:,} rows scored"),
+        "validation": user.tab("Validation", "Save as a setting"),
+        "comparison with a score": user.pick("Compare with", "Old score", "Decision curves"),
+    }
+    user.page.keyboard.press("Escape")
+    user.tab("Risks", "Tick a row")
+    user.page.get_by_role("button", name="Another file").click()
+    user.press("Close this file", "Try the sample")
+    return {f"Cohort of {rows:,} rows: {work}": waited for work, waited in waits.items()}
+
+
+def _other_pages(user: User) -> Waits:
+    waits = {f"To {name}": user.go(name, text) for name, text in _PAGES.items()}
+    user.upload(_csv(simulated_patients(1000)), "Choose its column")
+    waits["Train on 1,000 rows: outcome to fields"] = user.pick("Outcome", "disease", "parameters")
+    waits["Train on 1,000 rows: to held-out figures"] = user.press("Train", "held-out AUC")
+    user.go("Benchmark", _PAGES["Benchmark"])
+    waits["Benchmark: Significance"] = user.tab("Significance", "Holm’s correction")
+    waits["Benchmark: ROC and precision"] = user.tab("ROC and precision", "The band is")
+    user.go("Papers", _PAGES["Papers"])
+    waits["Papers: one paper's claim"] = user.tab("Adaptive deep SVM", "Each dot is one repeat")
+    user.go("Rhythm", _PAGES["Rhythm"])
+    waits["Rhythm: upload to AF burden, 168 hours"] = user.upload(simulated_intervals(7), "168 h")
+    return waits
+
+
+def _other_screens(app: App, cohorts: tuple[int, ...]) -> list[tuple[str, str]]:
+    """Each is the first of its kind in the server's life."""
+    with app.started() as (user, _):
+        time.sleep(_TYPING)
+        waits = _patient(user)
+        user.go("Cohort", "Try the sample")
+        for rows in cohorts:
+            waits |= _cohort(user, rows)
+        waits |= _other_pages(user)
+    return [(work, duration(waited)) for work, waited in waits.items()]
+
+
+def _many_users(app: App, count: int, rounds: int = 3) -> tuple[str, str]:
     """Each enters their own patient and uploads their own file, and must see their own results."""
     model, memory = hdp.load("heart"), []
     example = model.task.examples["Man, 64, full work-up"]
-    for page in pages:
-        _open(page)
-        _example(page)
-    for turn in range(4):
-        ages = [35 + 4 * user + turn for user in range(len(pages))]
-        for page, age in zip(pages, ages, strict=True):
-            _enter_age(page, age)
-        for page, age in zip(pages, ages, strict=True):
-            _shown(page, f"Age: {age} years")
-            risk = model.risk(pd.DataFrame([{**example, "age": age}]))[0]
-            assert page.locator(".answer .risk").inner_text() == percent(risk)
-            page.get_by_role("link", name="Cohort", exact=True).click()
-        files = [simulated_patients(2000 + age, seed=age) for age in ages]
-        for page, patients in zip(pages, files, strict=True):
-            content = patients.to_csv(index=False).encode()
-            upload = FilePayload(name="cohort.csv", mimeType="text/csv", buffer=content)
-            if turn:
-                page.get_by_role("button", name="Another file").click()
-            page.locator("input[type=file]").set_input_files(upload)
-        for page, patients in zip(pages, files, strict=True):
-            _shown(page, f"{len(patients):,} rows scored")
-            page.wait_for_selector(_IDLE)
-            with page.expect_download() as download:
-                page.get_by_role("button", name="CSV").first.click()
-            risks = pd.read_csv(download.value.path())["risk"]
-            assert (risks - model.risk(patients)).abs().max() < 1e-5
-            _visit(page, "Patient")
-        memory.append(f"{server.memory_info().rss / 1e6:.0f}")
-    return [("Ten sessions, four rounds: server memory after each", f"{', '.join(memory)} MB")]
+    with app.started() as (first, server):
+        users = [first, *(User(app.window.new_page()) for _ in range(count - 1))]
+        for user in users:
+            user.open()
+            user.example()
+        for turn in range(rounds):
+            ages = {user: 35 + rounds * place + turn for place, user in enumerate(users)}
+            files = {user: simulated_patients(2000 + age, seed=age) for user, age in ages.items()}
+            for user, age in ages.items():
+                user.type_age(age)
+            for user, age in ages.items():
+                user.sees(f"Age: {age} years")
+                risk = model.consult({**example, "age": age}).risk
+                assert user.page.locator(".answer .risk").inner_text() == percent(risk)
+                user.page.get_by_role("link", name="Cohort", exact=True).click()
+            for user, patients in files.items():
+                if turn:
+                    user.page.get_by_role("button", name="Another file").click()
+                user.choose_file(_csv(patients))
+            for user, patients in files.items():
+                user.sees(f"{len(patients):,} rows scored")
+                with user.page.expect_download() as download:
+                    user.page.get_by_role("button", name="CSV").first.click()
+                risks = pd.read_csv(download.value.path())["risk"]
+                assert (risks - model.risk(patients)).abs().max() < 1e-5
+                user.go("Patient", "This patient")
+            memory.append(f"{server.memory_info().rss / 1e6:.0f}")
+    return f"{count} sessions: server memory after each round", f"{', '.join(memory)} MB"
 
 
-def measure() -> str:
-    subprocess.run([sys.executable, "-m", "hdp", "prepare", "--task", "heart"], check=True)
-    with sync_playwright() as playwright:
+def measure(repeats: int = 3, cohorts: tuple[int, ...] = (1000, 100_000), users: int = 10) -> str:
+    with sync_playwright() as playwright, release() as before, today() as now:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, started = browser.new_page(), time.perf_counter()
-        with _server() as server:
-            _open(page)
-            rows = [("Start to form", duration(time.perf_counter() - started)), *_one_user(page)]
-            rows += _details(page)
-            page.close()
-        with _server() as server:
-            rows += _ten_users([browser.new_page() for _ in range(10)], server)
-    return table(["Work", "Measured"], rows)
+
+        def app(checkout: Checkout) -> App:
+            port = free_port()
+            return App(checkout, browser.new_context(base_url=f"http://127.0.0.1:{port}"), port)
+
+        new = app(now)
+        beside = _beside_release(app(before), new, repeats)
+        alone = [*_other_screens(new, cohorts), _many_users(new, users)]
+    return f"{beside}\n\n{table(['Work', 'Today'], alone)}"
