@@ -135,7 +135,7 @@ def interval_dots(
     """A forest plot: a row for each `label`, with its `estimate` from `low` to `high`."""
     rows, labels = np.arange(len(table)), [escape(str(label)) for label in table["label"]]
     chart = figure(
-        70 + int(np.clip(530 / max(len(table), 1), 17, 28)) * len(table),
+        70 + (28 if len(table) <= 12 else 20 if len(table) <= 26 else 17) * len(table),
         showlegend=False,
         xaxis={"title": escape(title), "hoverformat": digits, "fixedrange": True},
         yaxis={"tickvals": rows, "ticktext": labels, "range": [len(rows) - 0.4, -0.6],

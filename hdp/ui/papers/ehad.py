@@ -110,8 +110,9 @@ def interaction(_paper: Paper) -> None:
         "How much more, or less, age and cholesterol move a Cleveland patient’s risk together than "
         "apart, in the mean of the three members. The values are estimates."
     )
-    shown = pd.DataFrame({"Row": found["row"], "Interaction (points)": 100 * found["interaction"]})
-    side_by_side(figure, shown, "interaction", note)
+    shown = patients[["age", "cholesterol"]].rename(columns=str.capitalize)
+    shown["Interaction (points)"] = 100 * found["interaction"]
+    side_by_side(figure, shown, "interaction", note, Age="%d", Cholesterol="%d")
 
 
 _VOTING = "The majority vote, its members, two other ways to combine them, and three tree models."

@@ -127,7 +127,7 @@ _COMPONENTS = (
     "seed shows what chance alone does."
 )
 _CALIBRATION = "One network’s scores, calibrated in each way on the inner folds."
-_LEFT_OUT = "Each of the 32 people is scored by untuned models trained on the other 31."
+_LEFT_OUT = "Parkinson’s voice: each of 32 people is scored by untuned models of the other 31."
 
 PANELS: Panels = {
     "Folds and ROC": folds,

@@ -30,7 +30,7 @@ def side_by_side(
         chart(figure)
     with right:
         st.caption(note)
-        table(data, name, formats, rows=13 if len(data) <= 13 else 9)
+        table(data, name, formats, rows=13)
 
 
 def of_data(name: str, paper: Paper) -> tuple[pd.DataFrame, str]:
