@@ -64,6 +64,10 @@ def link(page: str, label: str, **style: Any) -> None:
     st.page_link(PAGES[page], label=label, query_params=current_choice().query, **style)
 
 
+def go_to(page: str) -> None:
+    st.switch_page(PAGES[page], query_params=current_choice().query)
+
+
 def _task_label(name: str) -> str:
     try:
         task = get_task(name)

@@ -20,6 +20,14 @@ def held(name: str, make: Callable[[], T]) -> T:
     return st.session_state[name]
 
 
+def kept(done: dict[str, tuple[object, Any]], stage: str, key: object, work: Callable[[], T]) -> T:
+    """Work that is done again when its key changes. One result per stage, so memory stays level."""
+    if stage not in done or done[stage][0] != key:
+        done.pop(stage, None)
+        done[stage] = key, work()
+    return done[stage][1]
+
+
 def bound(draw: Callable[..., Any], key: str, shown: T, change: Callable[[T], object]) -> T:
     """Draw a widget that starts at `shown`, and pass on what the user makes of it."""
     # The callback serves a user who leaves the page at once, and the result one whose next

@@ -3,7 +3,8 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -17,6 +18,7 @@ from hdp.risk.shapley import Explanation, OnShare
 from hdp.tables.questions import Choices
 from hdp.tables.table import Table
 from hdp.tasks import Task, get_dataset
+from hdp.ui.state import kept
 from hdp.validation.validation import Validation, validate
 
 T = TypeVar("T")
@@ -70,12 +72,7 @@ def choose_sheet(name: str) -> None:
 
 
 def _kept(stage: str, key: object, work: Callable[[], T]) -> T:
-    """One result per stage, so that the session's memory does not grow."""
-    done = st.session_state["cohort work"]
-    if stage not in done or done[stage][0] != key:
-        done.pop(stage, None)
-        done[stage] = key, work()
-    return done[stage][1]
+    return kept(st.session_state["cohort work"], stage, key, work)
 
 
 @contextmanager
@@ -119,22 +116,18 @@ class Scored:
     estimates: pd.DataFrame
     rows_key: str  # lasts as long as the cohort, so a ticked row is never another file's or task's
     asked: dict[str, Any]  # options of `validate`, which also last as long as the cohort
-    _explanation: Explanation | None = None
-    _validation: tuple[dict[str, Any], Validation] | None = None
+    _done: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     def table(self) -> pd.DataFrame:
         return scoring.scored_table(self.cohort, self.model, self.estimates)
 
     def explanation(self, progress: OnShare | None = None) -> Explanation:
-        if self._explanation is None:
-            self._explanation = scoring.explain_sample(self.cohort, self.model, progress)
-        return self._explanation
+        explain = partial(scoring.explain_sample, self.cohort, self.model, progress)
+        return kept(self._done, "explanation", None, explain)
 
     def validation(self) -> Validation:
-        if self._validation is None or self._validation[0] != self.asked:
-            found = validate(self.model, self.cohort, risk=self.estimates["risk"], **self.asked)
-            self._validation = dict(self.asked), found
-        return self._validation[1]
+        work = partial(validate, self.model, self.cohort, risk=self.estimates["risk"], **self.asked)
+        return kept(self._done, "validation", dict(self.asked), work)
 
 
 def scored(file: Upload, cohort: Cohort, model: RiskModel) -> Scored:

@@ -15,7 +15,7 @@ from hdp.ui.choice import current_choice
 from hdp.ui.cohort import upload
 from hdp.ui.cohort.state import Scored, progress_bar
 from hdp.ui.cohort.validation_tab import validation
-from hdp.ui.frame import PAGES, chart, escape_markdown
+from hdp.ui.frame import chart, escape_markdown, go_to
 from hdp.ui.report import cohort as cohort_report
 from hdp.ui.visit import open_patient
 from hdp.ui.widgets import table
@@ -105,7 +105,7 @@ def _one_row(scored: Scored, row: int) -> None:
             open_patient(cohort.task, patient.iloc[0].to_dict())
             if not scored.model.setting_chosen:
                 current_choice().lend_setting(scored.model.setting.key)
-            st.switch_page(PAGES["Patient"], query_params=current_choice().query)
+            go_to("Patient")
     st.html(waterfall(scored.model.task, scored.model.explain(patient)))
     if notes:
         st.caption(escape_markdown(notes))

@@ -1,7 +1,9 @@
 """The Cohort page's Validation tab."""
 
+from collections.abc import Mapping
 from functools import partial
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from hdp.errors import InputError
@@ -34,11 +36,7 @@ def validation(scored: Scored) -> None:
         if not found.enough:
             return
         cards([Card(*figure) for figure in wording.headline_figures(found)])
-        charts = cohort_report.validation_charts(found)
-        for column, (title, drawn) in zip(st.columns(3), charts.items(), strict=True):
-            with column:
-                st.markdown(f"**{title}**")
-                chart(drawn, key=title)
+        _in_a_row(cohort_report.validation_charts(found), 3)
         st.subheader("At chosen thresholds")
         table(wording.threshold_table(found), "thresholds")
         if found.rivals:
@@ -76,8 +74,11 @@ def _comparison(found: Validation) -> None:
         "if its header or its cells have %, as a probability if it runs from 0 to 1, and else as "
         "points."
     )
-    charts = cohort_report.comparison_charts(found)
-    for column, (title, drawn) in zip(st.columns(2), charts.items(), strict=False):
+    _in_a_row(cohort_report.comparison_charts(found), 2)
+
+
+def _in_a_row(charts: Mapping[str, go.Figure], across: int) -> None:
+    for column, (title, drawn) in zip(st.columns(across), charts.items(), strict=False):
         with column:
             st.markdown(f"**{title}**")
             chart(drawn, key=title)

@@ -10,14 +10,7 @@ from hdp.results.wording import label
 from hdp.studies import store
 from hdp.studies.papers import Paper
 from hdp.ui.charts import papers as papers_charts
-from hdp.ui.papers.panels import (
-    Panels,
-    by_model,
-    measure,
-    of_data,
-    rivals,
-    side_by_side,
-)
+from hdp.ui.papers.panels import Panels, by_model, measure, of_data, rivals, side_by_side
 from hdp.ui.widgets import choose
 
 _METRICS = ["accuracy", "precision", "f1", "mcc"]

@@ -11,14 +11,7 @@ from hdp.studies.datasets import TITLES
 from hdp.studies.papers import MULTIVIEW_COMPARATORS, MULTIVIEW_STAGES, Paper
 from hdp.ui.charts import papers as papers_charts
 from hdp.ui.frame import chart
-from hdp.ui.papers.panels import (
-    Panels,
-    by_model,
-    differences,
-    explained,
-    measure,
-    side_by_side,
-)
+from hdp.ui.papers.panels import Panels, by_model, differences, explained, measure, side_by_side
 from hdp.ui.widgets import table
 
 

@@ -10,12 +10,7 @@ from hdp.ui.charts import papers as papers_charts
 from hdp.ui.charts.curves import interval_dots
 from hdp.ui.charts.data import heatmap
 from hdp.ui.palette import MUTED, RAISES
-from hdp.ui.papers.panels import (
-    SHARE,
-    Panels,
-    measure,
-    side_by_side,
-)
+from hdp.ui.papers.panels import SHARE, Panels, measure, side_by_side
 
 
 def conditions(_paper: Paper) -> None:

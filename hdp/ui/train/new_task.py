@@ -17,7 +17,7 @@ from hdp.intake.proposal import Proposal, headers_of, propose, revised
 from hdp.intake.staging import proposed_dataset
 from hdp.tables.questions import Choices, Question
 from hdp.ui.frame import escape_markdown
-from hdp.ui.state import bound, held
+from hdp.ui.state import bound, held, kept
 from hdp.wording import counted
 
 _DIRECTIONS = {0: "either way", 1: "rises", -1: "falls"}
@@ -37,16 +37,13 @@ class Draft:
     _read: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     def headers(self) -> list[str]:
-        return self._kept("headers", headers_of, choices=self.answers)
+        read = partial(headers_of, self.data, self.answers)
+        return kept(self._read, "headers", self.answers, read)
 
     def proposal(self) -> Proposal:
         choices = self.answers | Choices(drop=[one for one in self.left_out if one != self.target])
-        return self._kept("proposal", propose, target=self.target, choices=choices)
-
-    def _kept(self, name: str, read: Any, **options: Any) -> Any:
-        if self._read.get(name, (None,))[0] != options:
-            self._read[name] = options, read(self.data, **options)
-        return self._read[name][1]
+        read = partial(propose, self.data, target=self.target, choices=choices)
+        return kept(self._read, "proposal", (self.target, choices), read)
 
 
 def _draft() -> Draft:

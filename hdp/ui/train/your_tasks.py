@@ -15,7 +15,7 @@ from hdp.results.wording import label
 from hdp.tasks import Dataset, get_dataset, stored
 from hdp.training.store import open_artifacts
 from hdp.ui.choice import current_choice
-from hdp.ui.frame import PAGES, escape_markdown
+from hdp.ui.frame import escape_markdown, go_to
 from hdp.ui.session import methods_to_add
 from hdp.ui.state import held
 from hdp.ui.widgets import download
@@ -101,7 +101,7 @@ def _cut_short(run: background.Run, *, exists: bool) -> None:
 def _use(name: str) -> None:
     if st.button("Open", key=f"open {name}", type="primary"):
         current_choice().set("task", name)
-        st.switch_page(PAGES["Patient"], query_params=current_choice().query)
+        go_to("Patient")
     if not get_dataset(name).summary:
         download("Report", partial(_report, name), f"{name}_report.html", type="tertiary")
     download("Export", lambda: hdp.export_model(hdp.load(name)), f"{name}.hdp", type="tertiary")
