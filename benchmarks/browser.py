@@ -114,7 +114,7 @@ def _cohort(user: User, rows: int) -> Waits:
 
 def _other_pages(user: User) -> Waits:
     waits = {f"To {name}": user.go(name, text) for name, text in _PAGES.items()}
-    user.upload(_csv(simulated_patients(1000)), "Choose its column")
+    user.upload(_csv(simulated_patients(1000)), "Leave out")
     waits["Train on 1,000 rows: outcome to fields"] = user.pick("Outcome", "disease", "parameters")
     waits["Train on 1,000 rows: to held-out figures"] = user.press("Train", "held-out AUC")
     user.go("Benchmark", _PAGES["Benchmark"])

@@ -12,21 +12,24 @@ from playwright.sync_api import FilePayload, Page
 
 from benchmarks.release import Checkout
 
-_IDLE = '[data-test-script-state="notRunning"]'
-# Seconds from the last key, click or upload to the frame that shows the text, with every chart
-# drawn. The page keeps the clock, since driving a browser takes as long as its quickest answers.
+# Seconds from the last key, click or upload until the run has ended, the text is shown and every
+# chart is drawn. The page keeps the clock, since driving a browser is slower than a quick answer.
 _CLOCK = """
 for (const name of ["keydown", "pointerdown", "change"])
   addEventListener(name, () => window.acted = performance.now(), true);
 window.waitFor = text => window.waited = new Promise(resolve => {
-  const shown = () => document.body.textContent.includes(text)
-    && !document.querySelector("[data-testid=stSkeleton], .stPlotlyChart:not(:has(.main-svg))");
+  const has = selector => document.querySelector(selector);
+  const shown = () => document.body.textContent.includes(text);
+  let begun = !shown();
   const watch = new MutationObserver(() => {
-    if (!shown()) return;
+    if (!has("[data-test-script-state=notRunning]")) return begun = true;
+    if (has("[data-testid=stSkeleton], .stPlotlyChart:not(:has(.main-svg))")) return;
+    if (!begun || !shown()) return;
     watch.disconnect();
     requestAnimationFrame(() => resolve((performance.now() - window.acted) / 1000));
   });
-  watch.observe(document.body, {subtree: true, childList: true, characterData: true});
+  const attributeFilter = ["data-test-script-state"];
+  watch.observe(document.body, {subtree: true, childList: true, attributeFilter});
   setTimeout(() => resolve(null), 180000);
 });"""
 
@@ -75,7 +78,6 @@ class User:
         action()
         if (waited := self.page.evaluate("waited")) is None:
             raise TimeoutError(f"The page never showed {text!r}.")
-        self.page.wait_for_selector(_IDLE)
         return waited
 
     def pick(self, label: str, option: str, text: str) -> float:
