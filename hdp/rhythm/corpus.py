@@ -28,6 +28,16 @@ class Record:
     def kept(self) -> np.ndarray:
         return windows.usable(self.intervals)
 
+    @property
+    def series(self) -> np.ndarray:
+        """The usable intervals, with the gaps closed up."""
+        return self.intervals[self.kept]
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Whether each of `series` is AF."""
+        return self.af[self.kept]
+
 
 def annotation_files(folder: Path, database: str) -> list[Path]:
     files = sorted((folder / database).glob("*.atr"))

@@ -89,8 +89,8 @@ def fit_boosting(sampler: Sampler, *, count: int, seed: int) -> Boosting:
 
 def fit_plain_boosting(records: list[Record], *, seed: int) -> Boosting:
     """The usual baseline: consecutive windows of 64 intervals, just as they were recorded."""
-    cut = np.concatenate([windows.cut(record.intervals[record.kept])[::2] for record in records])
-    af = np.concatenate([windows.cut(record.af[record.kept])[::2] for record in records])
+    cut = np.concatenate([windows.cut(record.series)[::2] for record in records])
+    af = np.concatenate([windows.cut(record.labels)[::2] for record in records])
     return _boost(cut, af[:, _CLASSIC_WINDOW].mean(axis=1), _CLASSIC_WINDOW, seed)
 
 

@@ -71,8 +71,8 @@ def optimiser_convergence(
     Ours: progress is counted in trials, since an iteration costs some optimisers more than others.
     Random search is added as a yardstick.
     """
-    cut = np.concatenate([windows.cut(r.intervals[r.kept])[::_EVERY] for r in development])
-    af = np.concatenate([windows.cut(r.af[r.kept])[::_EVERY] for r in development])
+    cut = np.concatenate([windows.cut(r.series)[::_EVERY] for r in development])
+    af = np.concatenate([windows.cut(r.labels)[::_EVERY] for r in development])
     shares = af[:, windows.MIDDLE].mean(axis=1)
 
     @cache

@@ -41,7 +41,7 @@ def match_record(record: Record, episodes: pd.DataFrame) -> dict[str, str | floa
     counts = count_matches(
         spans(record.af, record.intervals), episodes[["start", "end"]].to_numpy()
     )
-    return {"record": record.name, "hours": record.intervals[record.kept].sum() / 3600, **counts}
+    return {"record": record.name, "hours": record.series.sum() / 3600, **counts}
 
 
 def summarise_matches(records: pd.DataFrame) -> pd.DataFrame:

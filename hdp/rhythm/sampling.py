@@ -31,8 +31,8 @@ class Sampler:
     """
 
     def __init__(self, records: list[Record]) -> None:
-        self._intervals = np.concatenate([r.intervals[r.kept] for r in records], dtype=np.float32)
-        self._af = np.concatenate([r.af[r.kept] for r in records])
+        self._intervals = np.concatenate([r.series for r in records], dtype=np.float32)
+        self._af = np.concatenate([r.labels for r in records])
         weights = np.concatenate([_weights(record) for record in records])
         weights[self._af] *= AF_SHARE / weights[self._af].sum()
         weights[~self._af] *= (1 - AF_SHARE) / weights[~self._af].sum()
@@ -84,7 +84,7 @@ def _splice(
 
 def _weights(record: Record) -> np.ndarray:
     """How likely each interval is to be the middle of a window."""
-    logs, af = np.log(record.intervals[record.kept]), record.af[record.kept]
+    logs, af = np.log(record.series), record.labels
     change = np.abs(np.diff(logs, prepend=logs[0])).clip(max=0.15) / 0.15
     irregularity = uniform_filter1d(change * ~af, 2 * STRIDE)
     weights = np.where(af, 1.0, 1 + _HARD_NEGATIVE_WEIGHT * irregularity)

@@ -13,7 +13,7 @@ _LEAST_BURDEN = 1.0  # percent, for the mean percentage error
 
 def score_record(record: Record, found: np.ndarray) -> dict[str, str | float]:
     """`found` says, for each usable interval, whether the model called it AF."""
-    intervals, af = record.intervals[record.kept], record.af[record.kept]
+    intervals, af = record.series, record.labels
     truth, call = (
         flags[: len(flags) // BLOCK * BLOCK].reshape(-1, BLOCK).mean(axis=1) > 0.5
         for flags in (af, found)

@@ -1,7 +1,6 @@
 """The trained AF model and its results on disk: safetensors, JSON and CSV, and no pickle."""
 
 import json
-import shutil
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -89,8 +88,6 @@ def save(
     from safetensors.torch import save as serialise
 
     with home.atomic_folder(folder) as draft:
-        if folder.exists():  # whatever else is kept there stays
-            shutil.copytree(folder, draft, dirs_exist_ok=True)
         for name in _EXPERIMENTS:  # an earlier run's would pass for this one's
             (draft / f"{name}.csv").unlink(missing_ok=True)
         for file, network in ((WEIGHTS, finder.amccnet), (BEAT_WEIGHTS, finder.beats)):

@@ -63,26 +63,26 @@ def settings_at(position: np.ndarray) -> Settings:
 
 
 def probabilities(detector: Detector, records: list[Record]) -> list[np.ndarray]:
-    return [detector(windows.cut(record.intervals[record.kept])) for record in records]
+    return [detector(windows.cut(record.series)) for record in records]
 
 
 def calls(detector: Detector, rule: Rule, records: list[Record]) -> list[np.ndarray]:
     """For each record, which of its usable intervals are called AF."""
     return [
-        rule.apply(estimate, record.intervals[record.kept])
+        rule.apply(estimate, record.series)
         for record, estimate in zip(records, probabilities(detector, records), strict=True)
     ]
 
 
 def window_rmse(estimates: list[np.ndarray], records: list[Record]) -> float:
     """Equation 17. Ours: the score compared is the share of AF in each window's middle."""
-    shares = [windows.cut(r.af[r.kept])[:, windows.MIDDLE].mean(axis=1) for r in records]
+    shares = [windows.cut(r.labels)[:, windows.MIDDLE].mean(axis=1) for r in records]
     return float(np.sqrt(np.mean((np.concatenate(estimates) - np.concatenate(shares)) ** 2)))
 
 
 def choose_rule(estimates: list[np.ndarray], records: list[Record]) -> Rule:
     """The smoothing and the threshold with the least error in burden."""
-    kept = [(record.intervals[record.kept], record.af[record.kept]) for record in records]
+    kept = [(record.series, record.labels) for record in records]
 
     def error(rule: Rule) -> float:
         return sum(
@@ -95,8 +95,8 @@ def choose_rule(estimates: list[np.ndarray], records: list[Record]) -> Rule:
 
 def choose_decoder(amccnet: Network, beats: Network, records: list[Record]) -> Decoder:
     """Of the decoders within 5% of the least error in burden, the one with the best episode F1."""
-    series = [record.intervals[record.kept] for record in records]
-    labels = [record.af[record.kept] for record in records]
+    series = [record.series for record in records]
+    labels = [record.labels for record in records]
     scores = window_scores(amccnet, series), beat_scores(beats, series)
     error, f1 = {}, {}
     for decoder in _DECODERS:

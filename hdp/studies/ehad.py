@@ -25,7 +25,7 @@ from hdp.studies import published
 from hdp.studies.contrasts import tested_by_fold
 from hdp.studies.datasets import DATASETS
 from hdp.studies.published import UNBLANKED
-from hdp.studies.summaries import explanations
+from hdp.studies.summaries import Learn, default_risk, explanations
 from hdp.studies.trials import (
     Plan,
     Tables,
@@ -168,7 +168,7 @@ def _timings(plan: Plan, dataset: Dataset) -> pd.DataFrame:
 
 def explain(plan: Plan, dataset: Dataset) -> Tables:
     """SHAP values of EHAD and of XGBoost, and each patient's interaction of age and cholesterol."""
-    learners = {"ehad": _mean_risk, "xgboost": _boosted_risk}
+    learners: dict[str, Learn] = {"ehad": _mean_risk, "xgboost": partial(default_risk, XGBoost)}
     tables = [explanations(plan, dataset, name, learn) for name, learn in learners.items()]
     (effects,) = resumably(dataset, "Interaction", [partial(_age_and_cholesterol, plan, dataset)])
     interaction = pd.DataFrame({"row": np.arange(len(effects)), "interaction": effects})
@@ -179,11 +179,6 @@ def _mean_risk(part: TrainingPart) -> RiskFunction:
     """A vote is no risk, so EHAD is explained by its members' mean probability."""
     models = [fit(*member, part) for member in members(part).values()]
     return lambda codes: np.mean([model.predict_proba(codes)[:, 1] for model in models], axis=0)
-
-
-def _boosted_risk(part: TrainingPart) -> RiskFunction:
-    model = fit(XGBoost, {}, part)
-    return lambda codes: model.predict_proba(codes)[:, 1]
 
 
 def _age_and_cholesterol(plan: Plan, dataset: Dataset) -> np.ndarray:

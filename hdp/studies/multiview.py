@@ -5,6 +5,8 @@ the one that has all its fields. The ablations run on the 918 patients, where a 
 gain by remembering a repeated row.
 """
 
+from functools import partial
+
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
 
@@ -13,12 +15,11 @@ from hdp.methods.multiview import MultiView
 from hdp.methods.registry import METHODS
 from hdp.methods.space import Params
 from hdp.methods.training_part import TrainingPart
-from hdp.risk.shapley import RiskFunction
 from hdp.studies.contrasts import tested_by_fold
 from hdp.studies.datasets import DATASETS
 from hdp.studies.published import GROWN, UNBLANKED
-from hdp.studies.summaries import explanations, roc_bands
-from hdp.studies.trials import Plan, Tables, Variant, fit, held_out, joined, registered, scores
+from hdp.studies.summaries import default_risk, explanations, roc_bands
+from hdp.studies.trials import Plan, Tables, Variant, held_out, joined, registered, scores
 
 _FOLDS = 10
 _FULL = "Full method"
@@ -97,9 +98,5 @@ def important_fields(part: TrainingPart) -> Params:
 
 
 def explain(plan: Plan) -> Tables:
-    return {"explanations": explanations(plan, DATASETS["heart"], "multiview", _risk)}
-
-
-def _risk(part: TrainingPart) -> RiskFunction:
-    model = fit(MultiView, {}, part)
-    return lambda codes: model.predict_proba(codes)[:, 1]
+    learn = partial(default_risk, MultiView)
+    return {"explanations": explanations(plan, DATASETS["heart"], "multiview", learn)}

@@ -14,8 +14,8 @@ def served_folder() -> Path:
     return home.served_dir(STUDIES)
 
 
-def manifest(folder: Path | None = None) -> dict[str, Any]:
-    return read_json((folder or served_folder()) / MANIFEST)
+def manifest() -> dict[str, Any]:
+    return read_json(served_folder() / MANIFEST)
 
 
 def table(name: str, **where: str) -> pd.DataFrame:

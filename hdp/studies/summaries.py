@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
 
+from hdp.methods.base import Classifier
 from hdp.methods.training_part import TrainingPart
 from hdp.risk.shapley import RiskFunction, shapley_values
-from hdp.studies.trials import Plan, resumably
+from hdp.studies.trials import Plan, fit, resumably
 from hdp.tasks import Dataset
 
+Learn = Callable[[TrainingPart], RiskFunction]
 _RATES = np.linspace(0, 1, 41)
 _EXPLAINED_PATIENTS = 200
 
@@ -32,18 +34,20 @@ def roc_bands(dataset: Dataset, answers: list[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def explanations(
-    plan: Plan, dataset: Dataset, name: str, learn: Callable[[TrainingPart], RiskFunction]
-) -> pd.DataFrame:
+def default_risk(estimator_class: type[Classifier], part: TrainingPart) -> RiskFunction:
+    """A method with its default settings, to be explained."""
+    model = fit(estimator_class, {}, part)
+    return lambda codes: model.predict_proba(codes)[:, 1]
+
+
+def explanations(plan: Plan, dataset: Dataset, name: str, learn: Learn) -> pd.DataFrame:
     """SHAP values of what `learn` makes of all rows, for a sample of them: `row`, then a column
     for each field."""
     (table,) = resumably(dataset, "SHAP", [partial(_explain, plan, dataset, learn)])
     return table.assign(data=dataset.name, model=name)[["data", "model", *table]]
 
 
-def _explain(
-    plan: Plan, dataset: Dataset, learn: Callable[[TrainingPart], RiskFunction]
-) -> pd.DataFrame:
+def _explain(plan: Plan, dataset: Dataset, learn: Learn) -> pd.DataFrame:
     rows = np.random.default_rng(plan.seed).permutation(len(dataset.codes))[:_EXPLAINED_PATIENTS]
     values = shapley_values(learn(plan.whole(dataset)), dataset.codes[rows])[0].round(4)
     return pd.DataFrame(values, rows, dataset.task.names).reset_index(names="row")
