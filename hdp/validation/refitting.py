@@ -19,11 +19,10 @@ class Refit:
     held_out: np.ndarray  # each patient's log odds, by the line of the other folds
 
 
-def fit_line(log_odds: np.ndarray, outcomes: np.ndarray, method: str) -> Platt | None:
-    """Maximum likelihood, or None where that has no answer or would turn the risks around."""
-    slope, intercept = recalibration(outcomes == 1, log_odds)[method == SLOPE]
-    usable = slope > 0 and np.isfinite(intercept)
-    return Platt(round(slope, 6), round(intercept, 6)) if usable else None
+def _usable(line: Platt) -> Platt | None:
+    """None where maximum likelihood has no answer, or would turn the risks around."""
+    usable = line.slope > 0 and np.isfinite(line.intercept)
+    return Platt(round(line.slope, 6), round(line.intercept, 6)) if usable else None
 
 
 def cross_validate(
@@ -31,9 +30,10 @@ def cross_validate(
 ) -> dict[str, Refit]:
     """Each method that can be fitted in every fold. One person's rows stay in one fold."""
     folds, refits = _folds(outcomes, people), {}
-    for method in (INTERCEPT, SLOPE):
-        parts = [folds != fold for fold in range(FOLDS + 1)]  # the last holds everyone
-        lines = [fit_line(log_odds[part], outcomes[part], method) for part in parts]
+    parts = [folds != fold for fold in range(FOLDS + 1)]  # the last holds everyone
+    fits = [recalibration(outcomes[part] == 1, log_odds[part]) for part in parts]
+    for place, method in enumerate((INTERCEPT, SLOPE)):
+        lines = [_usable(fit[place]) for fit in fits]
         if None not in lines:
             slopes, intercepts = np.array(lines)[folds].T
             refits[method] = Refit(
