@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hdp.methods.nets.trainer import seeded
 from hdp.rhythm import windows
 from hdp.rhythm.decision import Decoder, Rule
 from hdp.rhythm.detectors import Network
@@ -23,7 +24,8 @@ class WindowFinder:
     rule: Rule
 
     def __call__(self, stretches: list[np.ndarray]) -> list[np.ndarray]:
-        _, scores = _score(self.amccnet, stretches, windows.STRIDE)
+        with seeded(0):  # for its one thread
+            _, scores = _score(self.amccnet, stretches, windows.STRIDE)
         return [self.rule.apply(*pair) for pair in zip(scores, stretches, strict=True)]
 
 
@@ -34,7 +36,9 @@ class BeatFinder:
     decoder: Decoder
 
     def __call__(self, stretches: list[np.ndarray]) -> list[np.ndarray]:
-        with ThreadPoolExecutor(1) as other_core:  # the two networks take about as long
+        # The networks take about as long, so each gets a core. `seeded` holds PyTorch to one thread
+        # for each: on a busy computer, more would spend their time waiting for one another.
+        with seeded(0), ThreadPoolExecutor(1) as other_core:
             by_beat = other_core.submit(beat_scores, self.beats, stretches)
             scores = window_scores(self.amccnet, stretches), by_beat.result()
         return [self.decoder.apply(*each) for each in zip(*scores, stretches, strict=True)]
