@@ -25,8 +25,8 @@ ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("gb18030", "cp932", "cp949"),
 )
-# Without one of these, Windows-1250 only makes Polish of a Western name: Peña becomes Peńa.
-_CENTRAL_EUROPEAN = "ąĄłŁľĽőŐśŚšŠţŢťŤűŰźŹžŽżŻ".encode("cp1250")
+# With a few accents to go by, the detector rates encodings nearly alike, and Peña may become Peńa.
+_PRIOR_ODDS = {"Windows-1252": 1.5}
 _CONTROLS = re.compile("[\x01-\x08\x0e-\x1f]")  # which only a binary file has
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _GZIP = b"\x1f\x8b"
@@ -103,13 +103,17 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
 def _encoding(data: bytes) -> str | None:
     import chardet
 
-    return chardet.detect(
+    guesses = chardet.detect_all(
         data,
+        ignore_threshold=True,
         max_bytes=len(data) + 1,
         include_encodings=ENCODINGS,
-        exclude_encodings=None if any(byte in data for byte in _CENTRAL_EUROPEAN) else ["cp1250"],
         no_match_encoding=None,
-    )["encoding"]
+    )
+    best = max(
+        guesses, key=lambda one: one["confidence"] * _PRIOR_ODDS.get(one["encoding"] or "", 1)
+    )
+    return best["encoding"]
 
 
 def _separator(text: str, separators: str) -> str:
