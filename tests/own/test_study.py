@@ -181,6 +181,19 @@ def test_a_stopped_training_leaves_nothing(tmp_path, monkeypatch):
     assert [path for path in tmp_path.rglob("*") if path.is_file() and path.stat().st_size] == []
 
 
+@pytest.mark.sweep
+def test_adding_the_other_methods_leaves_the_ensemble_as_it_was(move_to, train_mine, biopsies):
+    move_to("adding")
+    train_mine(biopsies.iloc[::2, -3:], models=(), seed=3)
+    before = hdp.load("mine").version
+    background.add_methods("mine")
+    while (run := background.runs()[0]).state == "running":
+        time.sleep(0.5)
+    assert (run.state, run.adding) == ("done", True)
+    assert hdp.load("mine", "ft_ae").name == "ft_ae"
+    assert hdp.load("mine").version == before
+
+
 def test_a_failed_training_says_so_and_leaves_no_task(tmp_path, monkeypatch):
     monkeypatch.setenv("HDP_HOME", str(tmp_path))
     proposal = hdp.propose(as_file(TABLE), target="Event")

@@ -70,13 +70,16 @@ def odds_ratios(table: pd.DataFrame) -> go.Figure:
     dots = pd.DataFrame({"label": table.index, "estimate": ratios, "low": 1, "high": ratios})
     colours = np.where(ratios > 1, RAISES, LOWERS).tolist()
     chart = interval_dots(dots, "Odds ratio", colours=colours, guide=1, digits=".2f")
-    chart.update_traces(
-        mode="markers+text",
-        texttemplate=" %{x:.2f} ",
-        textposition=np.where(ratios > 1, "middle right", "middle left"),
+    chart.add_scatter(
+        x=ratios.clip(lower=1),
+        y=np.arange(len(ratios)),
+        mode="text",
+        text=[f"  {ratio:.2f}" for ratio in ratios],
+        textposition="middle right",
         cliponaxis=False,
-        selector=-1,
+        hoverinfo="skip",
     )
+    chart.update_layout(margin_r=36)  # room for the largest figure, however narrow the chart
     return chart.update_xaxes(_ratio_axis(ratios))
 
 
