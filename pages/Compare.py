@@ -29,7 +29,7 @@ if not reading.complete:
     session.load_models(task, names)  # while the user chooses
 elif setting:
     comparison = compare.compared(task, chosen, setting, reading)
-    with who:
-        compare.headline(comparison)
     compare.findings(comparison)
     lazy_tabs(compare.TABS, "view", comparison)
+    with who:  # last, since it waits for every model
+        compare.headline(comparison)

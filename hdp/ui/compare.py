@@ -81,12 +81,6 @@ def findings(comparison: Comparison) -> None:
 def overview(comparison: Comparison) -> None:
     chosen = comparison.chosen
     dots, notes = st.columns([2, 1], gap="large")
-    with dots:
-        if comparison.all_agree:
-            st.info(_WHY_ALL_AGREE)
-            _offer_training_population()
-        else:
-            _dots(comparison)
     with notes:
         st.metric(f"{chosen.model.label}, the chosen model", escape_markdown(percent(chosen.risk)))
         st.write(escape_markdown(chosen.sentence))
@@ -103,15 +97,29 @@ def overview(comparison: Comparison) -> None:
             _about_dots(chosen)
         if session.methods_to_add(chosen.model.trained_task):
             link("Train", "Add the other methods to this task", icon=":material/add:")
+    with dots:
+        if comparison.all_agree:
+            st.info(_WHY_ALL_AGREE)
+            _offer_training_population()
+        else:
+            _dots(comparison)
 
 
 def _dots(comparison: Comparison) -> None:
-    models = [answer.model for answer in comparison.highest_first]
-    rows = [answer.estimate for answer in comparison.highest_first]
-    estimates = pd.DataFrame(rows, [model.label for model in models])
-    colours = [model_colour(model.name) for model in models]
-    chart(model_dots(estimates, colours, comparison.chosen.model.label), key="dots")
-    shown = estimates.set_axis(["Risk", "From", "To"], axis=1)
+    place, chosen = st.empty(), comparison.chosen
+
+    def draw(answers: Sequence[Consultation]) -> pd.DataFrame:
+        labels = [answer.model.label for answer in answers]
+        estimates = pd.DataFrame([answer.estimate for answer in answers], labels)
+        colours = [model_colour(answer.model.name) for answer in answers]
+        with place:
+            chart(model_dots(estimates, colours, chosen.model.label), key=f"dots {len(answers)}")
+        return estimates
+
+    if "compared" not in st.session_state and len(comparison.names) > 1:
+        st.session_state["compared"] = True
+        draw([chosen])  # the browser then loads Plotly while the server loads the other models
+    shown = draw(comparison.highest_first).set_axis(["Risk", "From", "To"], axis=1)
     download_csv(shown.reset_index(names="Model"), "models")
 
 

@@ -119,9 +119,13 @@ def import_methods(task: Task) -> None:
     imported side by side. Whatever the user does ends it, at the next module.
     """
     modules = dict.fromkeys(METHODS[name].module for name in open_artifacts(task).models)
-    if missing := [module for module in modules if module not in sys.modules]:
-        time.sleep(0.7)  # an import would hold up what the browser still needs to draw the page
+    if not (missing := [module for module in modules if module not in sys.modules]):
+        return
+    place = st.empty()  # each write to it lets Streamlit end the run
+    for _ in range(10):  # an import would hold up what the browser still needs to draw the page
+        time.sleep(0.1)
+        place.empty()
     for module in missing:
-        st.empty()  # where Streamlit can end the run
+        place.empty()
         with suppress(Exception):  # a broken library is the concern of the page that needs it
             importlib.import_module(module)
