@@ -24,7 +24,8 @@ def _import_ahead() -> None:
     """What every page needs, in the time that the browser takes to load and ask for one."""
     from streamlit import runtime
 
-    while not runtime.exists():
+    # Any sooner would hold up the server's own start, and with it the browser.
+    while not runtime.exists() or runtime.get_instance().state == runtime.RuntimeState.INITIAL:
         time.sleep(0.02)
     for name in ("pandas", "scipy.special"):
         importlib.import_module(name)
