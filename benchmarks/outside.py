@@ -14,7 +14,7 @@ def measure() -> str:
     losses = found.pivot_table("loss", "task", "model", sort=False).drop(columns=MEAN_FILLED)
 
     def figures(values: pd.Series, digits: int) -> list[str]:
-        marks = ["**" * (value == values.min()) for value in values]
+        marks = ["**" if value == values.min() else "" for value in values]
         return [f"{mark}{one:.{digits}f}{mark}" for one, mark in zip(values, marks, strict=True)]
 
     rows = [
