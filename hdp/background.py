@@ -130,7 +130,8 @@ def _work(run: Run) -> None:
 
     def show(step: Progress) -> None:
         if step.total:
-            note(share=step.done / step.total)
+            with suppress(PermissionError):  # on Windows, while a page is reading the file
+                note(share=step.done / step.total)
 
     note()
     os.write(sys.stdout.fileno(), b"started\n")
