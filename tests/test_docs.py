@@ -43,6 +43,12 @@ def test_the_api_pages_examples(elsewhere, tmp_path, monkeypatch):
     assert (tmp_path / "tasks/my_clinic/manifest.json").exists()
 
 
+def test_the_example_of_a_new_method_learns():
+    codes, outcomes = HEART_DATA.codes, HEART_DATA.outcomes
+    model = run_example("docs/development.md")["Lda"](HEART, {}, 0).fit(codes, outcomes)
+    assert (model.predict(codes) == outcomes).mean() > 0.75
+
+
 def test_the_layout_page_lists_the_tree():
     listed = re.findall(
         r"^\| `(\w+)(?:/|\.py)` \|", (ROOT / "docs/development.md").read_text("utf-8"), re.M
