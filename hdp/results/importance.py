@@ -19,7 +19,7 @@ from hdp.threads import one_thread
 from hdp.training.store import open_artifacts
 
 _PATIENTS = 300
-_PAIRED_PATIENTS, _PAIRED_FIELDS, _DRAWS = 150, 8, 64
+_PAIRED_PATIENTS, _PAIRED_FIELDS, _DRAWS = 150, 8, 24
 
 
 def store_importance(dataset: Dataset, folder: Path, into: Path | None = None) -> None:
