@@ -10,7 +10,7 @@ import psutil
 from playwright.sync_api import BrowserContext, sync_playwright
 
 import hdp
-from benchmarks.common import duration, simulated_intervals, simulated_patients, table
+from benchmarks.common import duration, faster_by, simulated_intervals, simulated_patients, table
 from benchmarks.driving import User, free_port, serving
 from benchmarks.release import Checkout, release, today
 from hdp.wording import percent
@@ -76,9 +76,9 @@ def _beside_release(old: App, new: App, repeats: int) -> str:
     rounds = [(_consultation(old), _consultation(new)) for _ in range(repeats)]
     before, now = (pd.DataFrame(waits).median() for waits in zip(*rounds, strict=True))
     return table(
-        ["Work", "The release", "Today", "Faster by"],
+        ["Work", "0.1.0", "Today", "Faster by"],
         [
-            (work, duration(was), duration(now[work]), f"{was / now[work]:.1f} times")
+            (work, duration(was), duration(now[work]), faster_by(now[work], was))
             for work, was in before.items()
         ],
     )

@@ -11,7 +11,14 @@ import numpy as np
 import pandas as pd
 
 import hdp
-from benchmarks.common import duration, seconds, simulated_intervals, simulated_patients, table
+from benchmarks.common import (
+    duration,
+    faster_by,
+    seconds,
+    simulated_intervals,
+    simulated_patients,
+    table,
+)
 from benchmarks.release import Checkout, release, today
 from hdp.risk import what_if
 from hdp.risk.next_test import prospects
@@ -125,7 +132,7 @@ def _side_by_side(old: Checkout, new: Checkout, work: Work) -> tuple[str, ...]:
     """They take turns, so that whatever else slows the machine slows both."""
     turns = [(_command(old, work), _command(new, work)) for _ in range(work.repeats)]
     before, now = map(statistics.median, zip(*turns, strict=True))
-    return work.name, duration(before), duration(now), f"{before / now:.1f} times"
+    return work.name, duration(before), duration(now), faster_by(now, before)
 
 
 def _alone(new: Checkout, work: Work) -> tuple[str, ...]:
@@ -140,5 +147,5 @@ def measure() -> str:
             version.python("-m", "hdp", "score", _plain(folder, FEW))
         both = [_side_by_side(old, new, work) for work in _in_both_versions(folder)]
         alone = [_alone(new, work) for work in _features(folder)]
-    beside = table(["Command, from file to file", "Release", "Today", "Faster by"], both)
+    beside = table(["Command, from file to file", "0.1.0", "Today", "Faster by"], both)
     return f"{beside}\n\n{table(['Work', 'API', 'Command'], alone)}"
