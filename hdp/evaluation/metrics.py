@@ -98,21 +98,25 @@ def auc(outcomes: ArrayLike, scores: ArrayLike) -> float:
     return float(_ranking(ill, np.asarray(scores, dtype=float))(np.ones((len(ill), 1)))[0, 0])
 
 
+def log_losses(ill: np.ndarray, risk: np.ndarray) -> np.ndarray:
+    """Each patient's."""
+    return -np.log(np.maximum(np.where(ill, risk, 1 - risk), _LIMIT))
+
+
 def calls(name: str, risk: np.ndarray, thresholds: Thresholds) -> np.ndarray:
     return risk >= (thresholds[name] if isinstance(thresholds, Mapping) else thresholds)
 
 
 def _statistic(ill: np.ndarray, risk: np.ndarray, called: np.ndarray) -> Statistic:
     ranking, calibration = _ranking(ill, risk), _calibration(ill, risk)
-    losses = -np.log(np.maximum(np.where(ill, risk, 1 - risk), _LIMIT))
     band = np.minimum((risk * _ECE_BINS).astype(int), _ECE_BINS - 1)
     cells = [ill & called, ill & ~called, ~ill & called, ~ill & ~called]
     gaps = (band == np.arange(_ECE_BINS)[:, None]) * (ill - risk)
-    terms = np.vstack([*cells, losses, (risk - ill) ** 2, gaps])
+    terms = np.vstack([*cells, log_losses(ill, risk), (risk - ill) ** 2, gaps])
     own_gaps = gaps.mean(axis=1, keepdims=True)
 
     def statistic(weights: np.ndarray) -> np.ndarray:
-        sums = terms @ weights
+        sums = terms.dot(weights)  # unlike `@`, it lets other threads run
         tp, fn, fp, tn, loss, squares, *gap = sums / sums[:4].sum(axis=0)
         margins = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
         return np.array(
@@ -151,17 +155,27 @@ def _ranking(ill: np.ndarray, risk: np.ndarray) -> Statistic:
     levels = np.unique(-risk[ill])  # the cases' risks, from the highest down, and then a last
     level, steps = np.searchsorted(levels, -risk), len(levels) + 1
     tied = ~ill & (np.append(levels, np.nan)[level] == -risk)
-    # At each level: its cases, the controls between it and the one before, and those that tie.
-    tally = tallying(level + steps * (~ill + tied.astype(int)), 3 * steps)
+    with_ties, tie = np.unique(level[tied], return_inverse=True)
+    # Each level's cases, then the controls between it and the one before, then those that tie.
+    cells = level + steps * ~ill
+    cells[tied] = 2 * steps + tie
+    tally = tallying(cells, 2 * steps + len(with_ties))
 
     def statistic(weights: np.ndarray) -> np.ndarray:
-        cases, between, ties = (tally @ weights).reshape(3, steps, -1)
-        tp, fp = cases.cumsum(axis=0), (between + ties).cumsum(axis=0)
-        outranked = np.einsum("ij,ij->j", cases, fp) - np.einsum("ij,ij->j", cases, ties) / 2
-        precision = np.einsum("ij,ij->j", cases, tp / np.maximum(tp + fp, 1))
-        return np.array([1 - outranked / (tp[-1] * fp[-1]), precision / tp[-1]])
+        cases, controls, ties = np.split((tally @ weights).T.copy(), [steps, 2 * steps], axis=1)
+        controls[:, with_ties] += ties
+        tp, fp = _running(cases), _running(controls)
+        outranked = np.vecdot(cases, fp) - np.vecdot(cases[:, with_ties], ties) / 2
+        precision = np.vecdot(cases, tp / np.maximum(tp + fp, 1))
+        return np.array([1 - outranked / (tp[:, -1] * fp[:, -1]), precision / tp[:, -1]])
 
     return statistic
+
+
+def _running(counts: np.ndarray) -> np.ndarray:
+    """`cumsum(axis=1)` of whole numbers. NumPy's own is slower, and holds up other threads."""
+    totals = counts.astype(int).cumsum().reshape(counts.shape)
+    return totals - (totals[:, :1] - counts[:, :1])
 
 
 @one_thread()

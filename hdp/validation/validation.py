@@ -16,7 +16,7 @@ from hdp.cohort.scoring import model_for
 from hdp.errors import InputError
 from hdp.evaluation import curves
 from hdp.evaluation.intervals import stacked
-from hdp.evaluation.metrics import estimates, metrics
+from hdp.evaluation.metrics import log_losses, metrics
 from hdp.evaluation.subgroups import subgroups
 from hdp.evaluation.threshold import at_threshold
 from hdp.methods.calibration import to_log_odds
@@ -152,7 +152,7 @@ class Validation(Eligible):
     def shared_losses(self) -> pd.Series:
         """The log loss of each of `shared`, lowest first."""
         outcomes = self.outcomes[self.shared.index]
-        losses = {name: estimates(outcomes, risk)["log_loss"] for name, risk in self.shared.items()}
+        losses = {name: log_losses(outcomes, risk).mean() for name, risk in self.shared.items()}
         return pd.Series(losses, dtype=float).sort_values()
 
     @cached_property
