@@ -50,6 +50,7 @@ if file is None:
     with file_box:
         upload.uploader()
     upload.welcome(task)
+    upload.get_ready()
     st.stop()
 
 with file_box.container(horizontal=True, vertical_alignment="bottom", wrap=False):

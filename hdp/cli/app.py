@@ -1,5 +1,6 @@
 """`hdp app`: the dashboard."""
 
+import gc
 import importlib
 import threading
 import time
@@ -9,15 +10,24 @@ import click
 from hdp import home
 from hdp.cli.console import Command
 
+_START_SECONDS = 3
+
 
 @click.command(cls=Command)
 @click.option("--port", type=click.IntRange(1, 65535), help="Default: 8501, or the next free one.")
 def app(port: int | None) -> None:
     """Open the dashboard, on this computer only."""
+    gc.disable()  # a search for garbage would hold up the first page
     from streamlit.web import cli
 
-    threading.Thread(target=_import_ahead, daemon=True).start()
+    for work in (_import_ahead, _collect_once_started):
+        threading.Thread(target=work, daemon=True).start()
     cli.main(["run", str(home.ROOT / "app.py"), *([f"--server.port={port}"] if port else [])])
+
+
+def _collect_once_started() -> None:
+    time.sleep(_START_SECONDS)
+    gc.enable()
 
 
 def _import_ahead() -> None:

@@ -10,7 +10,7 @@ from hdp.errors import InputError
 from hdp.tables.grid import MAX_ROWS
 from hdp.tables.opening import sheet_names
 from hdp.tables.questions import Choices, Question
-from hdp.tables.sheet import MAX_BYTES
+from hdp.tables.sheet import MAX_BYTES, read_sheet
 from hdp.tables.table import Table
 from hdp.tasks import Task, get_dataset
 from hdp.ui.cohort import mapping, state
@@ -51,6 +51,11 @@ def welcome(task: Task) -> None:
             "never stored."
         )
     columns.dataframe(samples.guide(task), hide_index=True, height="content", row_height=30)
+
+
+def get_ready() -> None:
+    """Load the libraries that read a file, in the time that the user takes to find one."""
+    read_sheet(b"age,sex\n60,male")
 
 
 def read_or_ask(file: state.Upload, task: Task) -> Cohort:
