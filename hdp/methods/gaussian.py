@@ -16,15 +16,16 @@ class Gaussian(NamedTuple):
     precision: np.ndarray
 
     def fill(self, rows: np.ndarray) -> np.ndarray:
-        """Each gap gets its conditional mean."""
+        """Each gap gets its conditional mean. That takes an equation for each gap by way of the
+        precision, or one for each known value by way of the covariance: whichever are fewer."""
         missing = np.isnan(rows)
         deviation = np.where(missing, 0, rows - self.mean)
-        pull = deviation @ self.precision
-        for which, gaps in _by_gap_count(missing):
-            blocks = self.precision[gaps[:, :, None], gaps[:, None, :]]
-            solved = np.linalg.solve(blocks, pull[which[:, None], gaps, None])
-            deviation[which[:, None], gaps] = -solved[..., 0]
-        return deviation + self.mean
+        bare = 2 * missing.sum(axis=1) > len(self.mean)
+        expected = -_solved(self.precision, deviation @ self.precision, missing & ~bare[:, None])
+        if bare.any():
+            covariance = np.linalg.inv(self.precision)
+            expected[bare] = _solved(covariance, deviation[bare], ~missing[bare]) @ covariance
+        return np.where(missing, expected + self.mean, rows)
 
 
 def fit_gaussian(rows: np.ndarray) -> Gaussian:
@@ -36,7 +37,7 @@ def fit_gaussian(rows: np.ndarray) -> Gaussian:
         filled = found.fill(rows)
         mean = filled.mean(axis=0)
         scatter = (filled - mean).T @ (filled - mean)
-        for which, gaps in _by_gap_count(patterns):
+        for which, gaps in _by_count(patterns):
             block = gaps[:, :, None], gaps[:, None, :]
             doubt = np.linalg.inv(found.precision[block]) * repeats[which, None, None]
             np.add.at(scatter, block, doubt)
@@ -85,9 +86,18 @@ def _totally_positive(covariance: np.ndarray) -> np.ndarray:
     return np.where(np.eye(width, dtype=bool), precision, np.minimum(precision, 0))
 
 
-def _by_gap_count(missing: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Rows with equally many gaps, and where those are: their small systems solve in one call."""
-    counts = missing.sum(axis=1)
+def _solved(matrix: np.ndarray, targets: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """For each row, the solution of `matrix @ x = target` within its chosen columns, and else 0."""
+    found = np.zeros(targets.shape)
+    for rows, columns in _by_count(chosen):
+        blocks, cells = matrix[columns[:, :, None], columns[:, None, :]], (rows[:, None], columns)
+        found[cells] = np.linalg.solve(blocks, targets[cells][..., None])[..., 0]
+    return found
+
+
+def _by_count(chosen: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Rows with equally many chosen columns, and those columns: their systems solve in one call."""
+    counts = chosen.sum(axis=1)
     for count in np.unique(counts[counts > 0]):
         rows = np.flatnonzero(counts == count)
-        yield rows, np.nonzero(missing[rows])[1].reshape(-1, count)
+        yield rows, np.nonzero(chosen[rows])[1].reshape(-1, count)

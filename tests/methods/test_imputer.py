@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hdp.methods.gaussian import Gaussian
 from hdp.methods.imputer import Imputer, blank
 from hdp.tasks import Field
 from hdp.tasks.heart import HEART, HEART_DATA
@@ -19,6 +20,17 @@ def test_a_gap_gets_its_conditional_mean_even_when_the_gaps_are_not_random():
     known = [0, 2]
     expected = COVARIANCE[1, known] @ np.linalg.solve(COVARIANCE[np.ix_(known, known)], [1, -1])
     np.testing.assert_allclose(filled["b"], [expected, 0], atol=0.06)
+
+
+def test_any_number_of_gaps_gets_the_textbook_conditional_mean():
+    rng = np.random.default_rng(0)
+    mean, covariance = rng.normal(size=9), np.cov(rng.normal(size=(9, 20)))
+    rows = rng.normal(size=(200, 9))
+    rows[rng.random(rows.shape) < np.linspace(0, 1, 200)[:, None]] = np.nan
+    for row, filled in zip(rows, Gaussian(mean, np.linalg.inv(covariance)).fill(rows), strict=True):
+        known = ~np.isnan(row)
+        pull = np.linalg.solve(covariance[np.ix_(known, known)], (row - mean)[known])
+        np.testing.assert_allclose(filled, mean + covariance[:, known] @ pull, atol=1e-10)
 
 
 def test_known_values_come_back_as_they_were():
