@@ -49,14 +49,20 @@ def workers(count: int = -1, scheduler: str | None = None) -> Iterator[int]:
         yield max(1, sum(client.nthreads().values()))
 
 
-def run_jobs(jobs: Mapping[Key, Job], title: str) -> dict[Key, Any]:
-    """Each job's result, or a `Failure`: one job's error does not cost the others."""
+def run_jobs(jobs: Mapping[Key, Job], title: str, together: int = 1) -> dict[Key, Any]:
+    """Each job's result, or a `Failure`: one job's error does not cost the others.
+
+    So many jobs in a row go `together` to one worker, unless that would leave workers idle.
+    """
     kept = {key: cache.load(job.path) for key, job in jobs.items()}
     results = {key: boxed[0] for key, boxed in kept.items() if boxed is not None}
     if len(results) == len(jobs):
         return results
     calls = [joblib.delayed(_attempt)(key, jobs[key].run) for key in jobs if key not in results]
-    finished = joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls)
+    batch = together if len(calls) >= 2 * together * joblib.effective_n_jobs(None) else 1
+    finished = joblib.Parallel(
+        return_as="generator_unordered", batch_size=batch, pre_dispatch=f"{2 * batch}*n_jobs"
+    )(calls)
     progress.say(title, len(results), len(jobs))
     for key, result in finished:
         results[key] = result

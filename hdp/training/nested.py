@@ -19,6 +19,8 @@ from hdp.training.jobs import Failure, Job, run_jobs
 from hdp.training.protocol import Result, Split, blend_method, fit_method, probes, questions, splits
 from hdp.training.store import FORMAT, SERVED
 
+_FEW_METHODS = 3
+
 
 @dataclass(frozen=True)
 class Run:
@@ -84,7 +86,9 @@ def _fit_all(
             part = replace(training_parts[split.name], prepared=ready)
             run = partial(fit_method, method, part, asked[split.name])
             jobs[method.name, split.name] = job(method.name, method.estimator, split, run)
-    return failed | run_jobs(jobs, f"{dataset.name}: tuning and fitting")
+    # Jobs of one split that travel together share its imputers, which cost as much as a cheap fit.
+    together = len(methods) if len(methods) <= _FEW_METHODS else 1
+    return failed | run_jobs(jobs, f"{dataset.name}: tuning and fitting", together)
 
 
 def _prepare(step: str, part: Any) -> Any:
