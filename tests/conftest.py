@@ -11,10 +11,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 _NO_OTHER_HOST = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+
+# The committed networks were trained with AVX2. Wider instructions round differently, which changes
+# a network as another seed would, so tests that refit them hold PyTorch to the same instructions.
+if "X86_V4" in np.show_config(mode="dicts")["SIMD Extensions"].get("found", ()):
+    os.environ.update(
+        ATEN_CPU_CAPABILITY="avx2", ONEDNN_MAX_CPU_ISA="AVX2", MKL_ENABLE_INSTRUCTIONS="AVX2"
+    )
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -24,6 +32,13 @@ def hdp_home(tmp_path_factory):
         home = tmp_path_factory.mktemp("home")
         patch.setenv("HDP_HOME", str(home))
         yield home
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _no_tasks_left(hdp_home):
+    """Files run in any order, and a task that one left would show on the next one's pages."""
+    yield
+    shutil.rmtree(hdp_home / "tasks", ignore_errors=True)
 
 
 @pytest.fixture(autouse=True)
