@@ -76,7 +76,7 @@ def _beside_release(old: App, new: App, repeats: int) -> str:
     rounds = [(_consultation(old), _consultation(new)) for _ in range(repeats)]
     before, now = (pd.DataFrame(waits).median() for waits in zip(*rounds, strict=True))
     return table(
-        ["Work", "0.1.0", "Today", "Faster by"],
+        ["Work", "Version 0.1.0", "Today", "Faster by"],
         [
             (work, duration(was), duration(now[work]), faster_by(now[work], was))
             for work, was in before.items()

@@ -147,5 +147,5 @@ def measure() -> str:
             version.python("-m", "hdp", "score", _plain(folder, FEW))
         both = [_side_by_side(old, new, work) for work in _in_both_versions(folder)]
         alone = [_alone(new, work) for work in _features(folder)]
-    beside = table(["Command, from file to file", "0.1.0", "Today", "Faster by"], both)
+    beside = table(["Command, from file to file", "Version 0.1.0", "Today", "Faster by"], both)
     return f"{beside}\n\n{table(['Work', 'API', 'Command'], alone)}"
