@@ -18,7 +18,7 @@ PEERS = ["AutoGluon", "EBM", "CatBoost", "Logistic regression", "Random forest"]
 
 def benchmark_table(section):
     page = (ROOT / "docs/benchmarks.md").read_text("utf-8")
-    lines = re.split(f"<!-- /?{section} -->", page)[1].strip().splitlines()
+    lines = re.split(f"<!-- /?{section} -->", page)[1].replace("**", "").strip().splitlines()
     header, _, *rows = ([cell.strip() for cell in line.strip("|").split("|")] for line in lines)
     return pd.DataFrame(rows, columns=header).set_index(header[0])
 
@@ -38,6 +38,25 @@ def test_the_comparison_with_peers():
     (shift,) = table.filter(like="Not-done")
     assert f"by {ours[shift]:.1f} percentage points at worst" in README
     assert f"the peers' by {peers[shift].min():.0f} to {peers[shift].max():.0f}." in README
+
+
+def test_the_tables_that_are_not_ours():
+    table = benchmark_table("outside").drop(columns="Rows").astype(float)
+    ranks, losses = table.loc["Mean rank"].sort_values(), table.loc["Mean log loss"]
+    assert f"On {len(table) - 2} other clinical tables" in README
+    assert ranks.index[0] == "hdp ensemble"
+    assert f"{ranks.iloc[0]:.2f}, and {ranks.index[1]} is next with {ranks.iloc[1]:.2f}." in README
+    assert losses["hdp ensemble"] == losses["AutoGluon"]
+
+
+def test_the_speed():
+    def least(rows):
+        return int(rows["Faster by"].str.rstrip("×").astype(float).min())
+
+    assert "trains at least twice as fast" in README
+    assert least(benchmark_table("training")) >= 2
+    large = benchmark_table("scoring").loc["100,000 rows"]
+    assert f"scores 100,000 patients at least {least(large)} times as fast" in README
 
 
 def test_the_external_validation():
