@@ -131,7 +131,7 @@ def test_the_maps_can_be_reached_from_any_model(open_app):
     "task", [pytest.param(t, marks=[] if t == "cleveland" else pytest.mark.sweep) for t in BUILT_IN]
 )
 def test_compare_shows_every_model_then_three(open_app, task):
-    state = with_example(task)
+    state = with_example(task, setting="training")  # in the clinic, a history gives one figure
     chart = json.loads(open_app("Compare", **state).get("plotly_chart")[0].proto.spec)
     others = [METHODS[name].label for name in open_artifacts(get_task(task)).models]
     others.remove("Ensemble")
@@ -139,7 +139,8 @@ def test_compare_shows_every_model_then_three(open_app, task):
 
     app = open_app("Compare", **state, view="Side by side")
     patient = pd.DataFrame([next(iter(get_task(task).examples.values()))])
-    assert waterfall_end(app) == pytest.approx(hdp.load(task).risk(patient)[0], abs=1e-5)
+    (risk,) = hdp.load(task, setting="training").risk(patient)
+    assert waterfall_end(app) == pytest.approx(risk, abs=1e-5)
     assert len(app.subheader) == 1 + 3
 
 
