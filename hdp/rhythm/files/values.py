@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from hdp.tables.cells import decimal_mark, parse_numbers
+from hdp.tables.cells import decimal_mark, distinct, parse_numbers
 
 SAMPLE = 1000  # filled cells that show what a column holds
 _LONGEST_GAP = 86_400.0  # seconds; a larger value is an error code
@@ -49,8 +49,8 @@ def seconds(cells: pd.Series, rate: float | None = None) -> tuple[np.ndarray, st
 
     Without a sampling rate the values show the unit: no heart beats every 10 s, or every 10 ms.
     """
-    places, distinct = cells.factorize(use_na_sentinel=False)  # a week has only thousands
-    text = _pointed(pd.Series(distinct, dtype=str))
+    text, places = distinct(cells)  # a week has only thousands
+    text = _pointed(text)
     three_places = text.str.fullmatch(r"\d\.\d{3}").to_numpy()
     values = parse_numbers(text.mask(three_places, ""))
     counts = np.bincount(places, minlength=len(values))
